@@ -1,7 +1,7 @@
 """Makes any kind of `data` readable from SQL, with its columns under plain aliases."""
 
-import glob
 import os
+import re
 import tempfile
 import uuid
 from collections.abc import Iterator
@@ -18,6 +18,7 @@ import sqlglot
 from sqlroc import files, frames
 from sqlroc.connections import connect, session
 from sqlroc.errors import SqlrocError
+from sqlroc.files import parquet
 from sqlroc.names import find, listing
 from sqlroc.own_connections import adopt
 from sqlroc.quoting import Sql, identifier, literal
@@ -134,15 +135,12 @@ def _from_name(name: str, needs: Needs, con: Connection | None, table: str | Non
         return _from_database(path, needs, table, cleanup)
     con = con or cleanup.enter_context(session(None))
     if suffix in PARQUET_SUFFIXES:
-        return _from_sql(_read_parquet(str(path) if is_pattern else glob.escape(str(path))), needs, con)
+        dataset = parquet.Dataset(con, path)
+        chosen, rest = _choose(dataset.names, needs), _rest(dataset.names, needs)
+        return Source(con, dataset.query(chosen | rest, needs.roles), rest)
     numbers, labels = needs.names("number"), needs.names("label")
     frame = files.scan(path, needs.names(), numbers=numbers, labels=labels, whole=needs.whole, sheet=table)
     return _from_frame(frame, needs, con, cleanup)
-
-
-def _read_parquet(pattern: str) -> str:
-    # Without union_by_name, the first file's types would be forced on the others, and could round scores.
-    return f"read_parquet({literal(pattern)}, union_by_name = true)"
 
 
 def _from_database(path: Path, needs: Needs, table: str | None, cleanup: ExitStack) -> Source:
@@ -159,11 +157,25 @@ def _from_database(path: Path, needs: Needs, table: str | None, cleanup: ExitSta
     return _from_sql(found, needs, con)
 
 
-def _selection(available: list[str], needs: Needs) -> tuple[str, dict[str, str]]:
+def _choose(available: list[str], needs: Needs) -> dict[str, str]:
     needs.names()
-    chosen = {alias: available[find(needs.name(alias), available)] for alias in needs.columns}
-    rest = _rest(available, needs)
-    return ", ".join(f"{identifier(name)} AS {alias}" for alias, name in (chosen | rest).items()), rest
+    return {alias: available[find(needs.name(alias), available)] for alias in needs.columns}
+
+
+def _selection(available: list[str], needs: Needs) -> tuple[str, dict[str, str]]:
+    chosen, rest = _choose(available, needs), _rest(available, needs)
+    for alias, found in chosen.items():
+        name = needs.name(alias)
+        renamed = [each for each in available if re.fullmatch(rf"{re.escape(name)}_\d+", each)]
+        if found != name and renamed:
+            raise SqlrocError(
+                f"{name!r} could be the column {found!r} or {renamed[0]!r}, as DuckDB renames columns that differ "
+                "only in letter case. Give one of these names."
+            )
+    # By position, because SQL does not tell `S` from `s`.
+    positions = {alias: available.index(name) for alias, name in chosen.items()}
+    positions |= {alias: position for position, alias in enumerate(rest)}
+    return ", ".join(f"#{position + 1} AS {alias}" for alias, position in positions.items()), rest
 
 
 def _rest(available: list[str], needs: Needs) -> dict[str, str]:
@@ -186,7 +198,7 @@ def _from_relation(relation: duckdb.DuckDBPyRelation, needs: Needs, con: Connect
         for name, kind in zip(chosen.columns, chosen.types, strict=True)
     ]
     chosen.project(", ".join(exact)).write_parquet(str(path), compression="uncompressed")
-    return Source(con, Sql(f"FROM {_read_parquet(glob.escape(str(path)))}"), rest)
+    return Source(con, Sql(f"FROM {parquet.read(path)}"), rest)
 
 
 def _positions(available: list[str], needs: Needs) -> list[int]:
@@ -215,7 +227,7 @@ def _from_frame(frame: pl.DataFrame | pl.LazyFrame, needs: Needs, con: Connectio
     if isinstance(frame, pl.LazyFrame):  # It may not fit in memory.
         path = _scratch(cleanup) / "rows.parquet"
         chosen.sink_parquet(path, compression="lz4", statistics=False)
-        return Source(con, Sql(f"{select} {_read_parquet(glob.escape(str(path)))}"), rest, dtypes)
+        return Source(con, Sql(f"{select} {parquet.read(path)}"), rest, dtypes)
     rows = chosen.collect()
     view = lend(con, rows, cleanup)
     return Source(con, Sql(f"{select} {view}"), rest, dtypes, rows, None if ordered else view)

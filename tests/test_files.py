@@ -8,6 +8,7 @@ import pytest
 import xlsxwriter
 
 import sqlroc
+from sqlroc import files
 
 HEADER = ["case", "true label", "score", "region"]
 ROWS = [
@@ -133,3 +134,78 @@ def test_unclear_files_are_refused(tmp_path, content, message):
     (tmp_path / "rows.csv").write_text(content, encoding="latin-1")
     with pytest.raises(sqlroc.SqlrocError, match=message):
         sqlroc.auc(tmp_path / "rows.csv", "y", "s")
+
+
+def written(tmp_path, content):
+    (tmp_path / "rows.csv").write_text(content.replace(" / ", "\n") + "\n")
+    return tmp_path / "rows.csv"
+
+
+def test_labels_that_are_codes_stay_apart(tmp_path):
+    path = written(tmp_path, "y,s / 1.1,0.9 / 1.10,0.15 / 2.0,0.2 / 1.1,0.4 / 1.10,0.1")
+    assert sqlroc.auc(path, "y", "s", positive="1.1", negative=["2", "1.10"]).row(0) == (1, 1, 2, 3, 0)
+    path = written(tmp_path, "y,s / 1.10,0.9 / 1.2,0.1")
+    assert sqlroc.auc(path, "y", "s", positive="1.10")["auc"].item() == 1
+    path = written(tmp_path, "y,s / 1.0,0.9 / 1,0.8 / 0.00,0.1")
+    assert sqlroc.auc(path, "y", "s", positive="1").row(0) == sqlroc.auc(path, "y", "s").row(0) == (1, 1, 2, 1, 0)
+
+
+def test_label_columns_are_typed_together(tmp_path):
+    def labels(content):
+        return files.scan(written(tmp_path, content), ["a", "p"], labels=["a", "p"]).collect().rows()
+
+    assert labels("a,p / 1.10,1.1 / 2.0,2") == [("1.10", "1.1"), ("2", "2")]
+    assert labels("a,p / 1,0.50 / 0,0.25") == [(1, 0.5), (0, 0.25)]
+
+
+CASES = "id,city,y,s / 1,A,1,0.9 / 2,A,0,0.2 / 3,A,0,0.4 / 4,A,0,0.6"
+NAMED = "id,city,y,s / a,A,1,0.9 / b,A,0,0.2 / c,A,0,0.4 / d,A,0,0.6"
+MORE = "5,B,0,0.3 / 6,B,1,0.8 / 7,B,0,0.1"
+
+
+@pytest.mark.parametrize(
+    ("content", "counts"),
+    [
+        (f"{CASES} / Total,,,2.1", [4]),
+        (f"{CASES} / Total,,1,2.1 / ,,,", [4]),
+        (f"{CASES} / ,,1,2.1", [4]),
+        (f"{CASES} / ,,Total,2.1", [4]),
+        (f"{CASES} / Sum:,,1,2.1 / Mean,,0.25,0.53", [4]),
+        (f"{CASES} / Grand Total,,0.25,0.525", [4]),
+        (f"{NAMED} / TOTAL,all,1,2.1", [4]),
+        (f"{CASES} / ,A Total,1,2.1 / {MORE} / ,B Total,1,1.2 / ,Grand total,2,3.3", [4, 3]),
+        (f"{CASES} / ,,1,2.1 / {MORE} / ,,1,1.2 / ,,2,3.3", [4, 3]),
+        (CASES.replace("s / ", "s / Total,,1,2.1 / "), [4]),
+        (f"{NAMED} / Mean,all,0.25,0.525", [4]),
+        (CASES.replace("A", "mean"), [4]),
+        ("city,id,y,s / sum,a,1,0.9 / sum,b,0,0.2 / sum,c,0,0.4 / sum,d,0,0.6 / sum,Total,1,2.1", [4]),
+        (f"{CASES} / 5,,1,0.7", [4, 1]),
+        (f"{NAMED} / Total,A,1,0.7", [5]),
+        (f"{NAMED} / Total,A,1,0.7 / Total,A,0,0.3 / e,A,0,0.1", [7]),
+        ("id,city,y,s / Total,,1,0.7 / 1,A,0,0.2", [1, 1]),
+    ],
+)
+def test_totals_are_no_cases(tmp_path, content, counts):
+    path = written(tmp_path, content)
+    book = write_book(tmp_path / "rows.xlsx", {"data": [line.split(",") for line in content.split(" / ")]})
+    for file in (path, book):
+        found = sqlroc.auc(file, "y", "s", group_by="city")
+        assert (found["n_pos"] + found["n_neg"]).to_list() == counts
+        assert found["n_missing"].sum() == 0
+
+
+@pytest.mark.parametrize(
+    ("content", "row"),
+    [
+        (f"{CASES} / Total,,1,7.5", "Total, , 1, 7.5"),
+        (f"{NAMED} / Total,A,,7.5", "Total, A, , 7.5"),
+        (f"{NAMED} / e,A,1,2.1", "e, A, 1, 2.1"),
+        (f"{NAMED} / Total,A,0,0.1 / Total,A,1,2.2", "Total, A, 1, 2.2"),
+        ("id,y,s / a,0,0.4 / b,0,0.7 / c,0,0.3 / average,0,0.5 / d,1,0.9", "average, 0, 0.5"),
+        ("id,y,s / a,no,1 / b,yes,2 / c,no,3 / Total,yes,6", "Total, yes, 6"),
+        ("id,y,s / a,0,1 / b,1,2 / Total,1,3", "Total, 1, 3"),
+    ],
+)
+def test_a_row_that_may_be_a_total_is_named(tmp_path, content, row):
+    with pytest.raises(sqlroc.SqlrocError, match=f"'{row}' may be a total"):
+        sqlroc.auc(written(tmp_path, content), "y", "s")

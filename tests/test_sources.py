@@ -2,6 +2,7 @@
 
 import datetime
 import decimal
+import tempfile
 
 import duckdb
 import numpy as np
@@ -160,3 +161,71 @@ def test_listed_labels():
         ([0, 1], False),
     ]:
         assert sqlroc.auc(pl.DataFrame({"y": labels, "s": [1, 0]}), "y", "s", positive=positive)["auc"].item() == 1
+
+
+def write(path, **columns):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    frame = pl.DataFrame(columns)
+    with path.open("wb") as file:
+        {".parquet": frame.write_parquet, ".csv": frame.write_csv, ".jsonl": frame.write_ndjson}[path.suffix](file)
+    return path
+
+
+def test_a_files_column_beats_its_folder(tmp_path):
+    for month, city in [(9, "New%20York"), (10, "__HIVE_DEFAULT_PARTITION__")]:
+        path = tmp_path / f"W=2/month={month}/city={city}/a.parquet"
+        write(path, y=[1, 0, 0], s=[2, 1, 3], w=[1, month - 6, 1], file_index=[7, 7, 7])
+    wanted = [(9, "New York", 0.75), (10, None, 0.8)]
+    for data, rows in [(tmp_path / "**/*.parquet", wanted), (path, wanted[1:])]:
+        found = sqlroc.auc(data, "y", "s", weight="w", group_by=["month", "city"])
+        assert found.select("month", "city", "auc").rows() == rows
+
+
+def test_the_temp_folders_name_changes_nothing(tmp_path, monkeypatch):
+    (folder := tmp_path / "sqlroc_c0=1" / "[a]").mkdir(parents=True)
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    con = duckdb.connect()
+    for data in (FRAME.lazy(), con.from_arrow(FRAME.to_arrow())):
+        assert_same(sqlroc.youden_cutoff(data, "y", "b", group_by="g"), WANTED)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "message"),
+    [
+        (pl.Series([decimal.Decimal("0.1")]), [0.11], None),
+        (pl.Series([1], dtype=pl.Int8), [2**40], None),
+        (pl.Series([0.7], dtype=pl.Float32), [0.7], "FLOAT in .*a.parquet and DOUBLE in .*one type"),
+        (pl.Series([2.0**24], dtype=pl.Float32), [2**24 + 1], "FLOAT in .* and BIGINT"),
+        (pl.Series([0.5], dtype=pl.Float32), [decimal.Decimal("0.500000001")], "FLOAT in .* and DECIMAL"),
+        ([2.0**53], [2**53 + 1], "DOUBLE in .* and BIGINT"),
+        (["9"], [10], "VARCHAR in .* and BIGINT"),
+    ],
+)
+def test_mixed_types_are_exact_or_refused(tmp_path, low, high, message):
+    write(tmp_path / "a.parquet", y=[0], s=low, note=["a"])
+    write(tmp_path / "b.parquet", note=[1], S=high, y=[True])
+    write(tmp_path / "c.parquet", y=[1], s=[None])
+    if message:
+        with pytest.raises(sqlroc.SqlrocError, match=message):
+            sqlroc.auc(tmp_path / "*.parquet", "y", "s")
+    else:
+        assert sqlroc.auc(tmp_path / "*.parquet", "y", "s").row(0) == (1, 1, 1, 1, 1)
+        assert sqlroc.misclassified(tmp_path / "*.parquet", "y", "s", threshold=0.0)["note"].to_list() == ["a"]
+
+
+@pytest.mark.parametrize("suffix", [".parquet", ".csv", ".jsonl"])
+def test_names_mean_what_they_say(tmp_path, suffix):
+    for decoy in ("a1/b1", "a[1]/b1", "a1/b[1]"):
+        write(tmp_path / f"{decoy}{suffix}", y=[0, 1], s=[0, 0], S=[0, 0])
+    path = write(tmp_path / f"a[1]/b[1]{suffix}", y=[0, 1], s=[1, 0], S=[0, 1])
+    assert sqlroc.auc(path, "y", ["s", "S"])["auc"].to_list() == [0, 1]
+    if suffix == ".parquet":
+        assert sqlroc.auc(path.with_name("*].parquet"), "y", "S")["auc"].item() == 1
+
+
+def test_letter_case_in_relations(tmp_path):
+    con = duckdb.connect()
+    rows = con.sql('SELECT y, -y AS s, y AS "S" FROM range(2) AS rows(y)')
+    assert sqlroc.auc(rows, "y", ["s", "S"])["auc"].to_list() == [0, 1]
+    with pytest.raises(sqlroc.SqlrocError, match="'s' or 'S_1'"):
+        sqlroc.auc(con.read_parquet(str(write(tmp_path / "a.parquet", y=[1], s=[0], S=[1]))), "y", "S")

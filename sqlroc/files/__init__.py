@@ -1,11 +1,12 @@
 """Files of text cells (CSV, TSV, JSON Lines and spreadsheets) as typed Polars frames."""
 
+import csv
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import polars as pl
 
-from sqlroc.files import cells, readers
+from sqlroc.files import cells, readers, totals
 from sqlroc.names import find
 
 
@@ -32,6 +33,18 @@ def scan(
         chosen.update(dict.fromkeys(names, position))
     text = table.rows.select(pl.all().str.strip_chars().replace("", None))
     text = text.filter(pl.any_horizontal(pl.all().is_not_null()))
-    text = text.select(pl.nth(position).alias(name) for name, position in chosen.items())
     with readers.named_errors(path):
+        if table.may_have_totals and _check(table, [asked[name] for name in numbers]):
+            text = totals.without(text, sorted({asked[name] for name in (*numbers, *labels)}))
+        text = text.select(pl.nth(position).alias(name) for name, position in chosen.items())
         return cells.typed(text, numbers, labels, table.separator)
+
+
+def _check(table: readers.TextTable, numbers: Sequence[int]) -> bool:
+    """One pass that refuses a faulty table, and says whether it shows signs of a totals row."""
+    hints = totals.hints(numbers, len(table.header))
+    found = table.rows.select(**table.faults, **hints).collect(engine="streaming").row(0, named=True)
+    for cause in table.faults:
+        if found[cause]:
+            raise csv.Error(cause)
+    return any(found.values())

@@ -12,22 +12,25 @@ PADDED = r"^[+-]?0\d"
 WITH_POINT = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity|nan)$"
 WITH_COMMA = r"(?i)^[+-]?((\d+,?\d*|,\d+)(e[+-]?\d+)?|inf|infinity|nan)$"
 MAYBE_THOUSANDS = r"^[+-]?(\d+|[1-9]\d{0,2}[.,]\d{3})$"
+CODE = r"[.,]\d*[1-9]0+$"
+PROBABILITY = r"^(0[.,]\d+|1[.,]0+)$"
 DATE = r"^\d{4}-\d\d-\d\d$"
 TIME = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d{1,6})?)?$"
 
 
 def typed(text: pl.LazyFrame, numbers: Collection[str], labels: Collection[str], separator: str | None) -> pl.LazyFrame:
     names = text.collect_schema().names()
-    profiles = text.select(_profile(pl.nth(index)).alias(str(index)) for index in range(len(names)))
+    profiling = (_profile(pl.nth(index), name in labels).alias(name) for index, name in enumerate(names))
+    profiles = text.select(profiling).collect(engine="streaming").row(0, named=True)
+    # One column's 1.10 must not be taken for another's 1.1 either.
+    has_codes = any(_is_number(profiles[name]) and profiles[name]["codes"] for name in labels)
     columns = []
-    for index, (name, profile) in enumerate(zip(names, profiles.collect(engine="streaming").row(0), strict=True)):
+    for index, (name, profile) in enumerate(profiles.items()):
         cells = pl.nth(index)
         if name in numbers:
             column = _required_number(name, _present(cells), profile, separator, text)
         elif name in labels:
-            column = (
-                _number(_present(cells), profile) if _is_number(profile) and not profile["padded"] else _present(cells)
-            )
+            column = _label(_present(cells), profile, has_codes)
         else:
             column = _other(cells, profile, text)
         columns.append(column.alias(name))
@@ -38,7 +41,7 @@ def _present(cells: pl.Expr) -> pl.Expr:
     return pl.when(~cells.str.contains(MISSING)).then(cells)
 
 
-def _profile(cells: pl.Expr) -> pl.Expr:
+def _profile(cells: pl.Expr, is_label: bool) -> pl.Expr:
     present = _present(cells)
     forms = {
         "whole": WHOLE,
@@ -48,9 +51,11 @@ def _profile(cells: pl.Expr) -> pl.Expr:
         "date": DATE,
         "time": TIME,
     }
+    rounded = present.str.contains(PROBABILITY).all() & (present.str.len_bytes().min() == present.str.len_bytes().max())
     return pl.struct(
         *(present.str.contains(pattern).all().alias(form) for form, pattern in forms.items()),
         padded=present.str.contains(PADDED).any(),
+        codes=present.str.contains(CODE).any() & ~rounded if is_label else pl.lit(False),
         filled=present.is_not_null().any(),
         short=(present.str.len_bytes() <= 18).all(),
     )
@@ -64,6 +69,13 @@ def _number(cells: pl.Expr, profile: dict[str, bool]) -> pl.Expr:
     if profile["whole"]:
         return cells.cast(pl.Int64 if profile["short"] else pl.Int128)
     return (cells if profile["point"] else cells.str.replace(",", ".", literal=True)).cast(pl.Float64)
+
+
+def _label(cells: pl.Expr, profile: dict[str, bool], has_codes: bool) -> pl.Expr:
+    """Codes such as 007 and 1.10 stay text, but 1.0 is always 1."""
+    if not _is_number(profile) or profile["padded"]:
+        return cells
+    return cells.str.replace(r"[.,]0*$", "") if has_codes and not profile["whole"] else _number(cells, profile)
 
 
 def _first(text: pl.LazyFrame, cells: pl.Expr, unlike: str) -> str | None:

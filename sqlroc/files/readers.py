@@ -2,9 +2,10 @@
 
 import csv
 import datetime
+import glob
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
@@ -24,6 +25,8 @@ class TextTable:
     header: list[str]
     rows: pl.LazyFrame
     separator: str | None = None
+    faults: dict[str, pl.Expr] = field(default_factory=dict)  # by cause: whether the rows have it
+    may_have_totals: bool = True
 
 
 def read(path: Path, wanted: Sequence[str], sheet: str | None) -> TextTable:
@@ -86,15 +89,11 @@ def _read_delimited(path: Path, wanted: Sequence[str]) -> TextTable:
         missing_columns="insert",
         raise_if_empty=False,
     )
-    faults = rows.select(
-        overflows=(pl.last().str.strip_chars() != "").any(),
-        swallows=pl.any_horizontal(_holds_rows(pl.all(), separator, len(header)).any()),
-    ).collect(engine="streaming")
-    if faults["overflows"].item():
-        raise csv.Error("more fields")
-    if faults["swallows"].item():
-        raise csv.Error(STRAY_QUOTE)
-    return TextTable([cell.strip() for cell in header], rows, separator)
+    faults = {
+        "more fields": (pl.last().str.strip_chars() != "").any(),
+        STRAY_QUOTE: pl.any_horizontal(_holds_rows(pl.all(), separator, len(header)).any()),
+    }
+    return TextTable([cell.strip() for cell in header], rows, separator, faults)
 
 
 def _holds_rows(cells: pl.Expr, separator: str, width: int) -> pl.Expr:
@@ -108,8 +107,9 @@ def _holds_rows(cells: pl.Expr, separator: str, width: int) -> pl.Expr:
 
 
 def _read_json_lines(path: Path) -> TextTable:
-    names = pl.scan_ndjson(path, infer_schema_length=None).collect_schema().names()
-    return TextTable(names, pl.scan_ndjson(path, schema=dict.fromkeys(names, pl.String)))
+    only = glob.escape(str(path))
+    names = pl.scan_ndjson(only, infer_schema_length=None).collect_schema().names()
+    return TextTable(names, pl.scan_ndjson(only, schema=dict.fromkeys(names, pl.String)), may_have_totals=False)
 
 
 def _read_spreadsheet(path: Path, wanted: Sequence[str], sheet: str | None) -> TextTable:
