@@ -3,7 +3,7 @@
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -11,14 +11,26 @@ import duckdb
 import typer
 from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from typer.core import TyperCommand, TyperOption
 
 import sqlroc
-from sqlroc import evaluation, formats, macros, own_connections
+from sqlroc import evaluation, formats, macros, own_connections, termination
 from sqlroc.errors import SqlrocError
 from sqlroc.names import listing
 from sqlroc.storage import opens_in_duckdb_1_4
 
 app = typer.Typer(help=sqlroc.__doc__, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+class Command(TyperCommand):
+    """Refuses a second value for an option that takes one. Typer would keep the last and drop the others."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        *_, given = self.make_parser(ctx).parse_args(list(args))
+        for each in given:
+            if isinstance(each, TyperOption) and not (each.multiple or each.is_flag) and given.count(each) > 1:
+                raise SqlrocError(f"{' or '.join(each.opts)} takes one value, but is repeated. Give it once.")
+        return super().parse_args(ctx, args)
 
 
 def option(description: str, *names: str, metavar: str = "COL") -> Any:
@@ -52,12 +64,6 @@ def number_or_column(text: str | None) -> float | str | None:
         return text
 
 
-def only(scores: list[str]) -> str:
-    if len(scores) > 1:
-        raise SqlrocError("give one --score. For several models, stack their scores and --group-by the model's name.")
-    return scores[0]
-
-
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
     """Shows the current step and the time taken, on a terminal only."""
@@ -68,7 +74,7 @@ def progress() -> Iterator[Callable[[str], None]]:
         yield lambda step: display.update(task, description=step)
 
 
-@app.command()
+@app.command(cls=Command)
 def evaluate(
     file: Annotated[Path, typer.Argument(help="CSV, TSV, Parquet, JSON Lines, xlsx or DuckDB.", metavar="FILE")],
     label: Label,
@@ -92,7 +98,7 @@ def evaluate(
     """Judge the models in a file, and choose their cutoffs."""
     request = evaluation.Request(
         file, label, score, table, positive or [], negative or [], group_by or [], weight, weight_kind,
-        lower_is_positive or [], threshold, number_or_column(cost_fp), number_or_column(cost_fn),
+        lower_is_positive or [], threshold, number_or_column(cost_fp), number_or_column(cost_fn), slice_by or [],
     )  # fmt: skip
     if slice_by and not html:
         raise SqlrocError("--slice-by is for the report. Add --html report.html.")
@@ -100,27 +106,28 @@ def evaluate(
         from sqlroc import report  # Altair is slow to import.
 
         report.check_destination(html, file)
-    with progress() as on_step, evaluation.evaluate(request, with_other_columns=bool(html), on_step=on_step) as found:
+    with progress() as on_step, evaluation.evaluate(request, on_step=on_step) as found:
         cutoffs = found.cutoffs() if html or output == "text" else None
         if html and cutoffs is not None:
-            shown_columns = report.write(html, found, cutoffs, slice_by or [])
+            shown_columns = report.write(html, found, cutoffs)
     if output == "text" and cutoffs is not None:
         formats.print_text(found, cutoffs)
     else:
         print(formats.as_json(found) if output == "json" else formats.as_csv(found).rstrip("\n"))
     if html:
-        disclosure = f". It shows values of {listing(shown_columns)}." if shown_columns else ""
-        print(f"Wrote {html}{disclosure}", file=sys.stderr)
+        disclosure = f" It shows values of {listing(shown_columns)}." if shown_columns else ""
+        hint = "" if slice_by else " To see where the model goes most wrong, add --slice-by COL."
+        print(f"Wrote {html}.{disclosure}{hint}", file=sys.stderr)
 
 
-@app.command()
+@app.command(cls=Command)
 def install(database: Database) -> None:
     """Store the macros in a database, for clients without Python. Repeat it to upgrade."""
     sqlroc.install(database)
     print(f"Installed the macros in {database}")
 
 
-@app.command()
+@app.command(cls=Command)
 def uninstall(
     database: Database,
     force: Annotated[
@@ -132,12 +139,12 @@ def uninstall(
     print(f"Removed the macros from {database}" + (f"\nThese no longer work: {', '.join(broken)}" if broken else ""))
 
 
-@app.command()
+@app.command(cls=Command)
 def views(
     database: Database,
     table: Annotated[str, typer.Argument(help="The table or view of predictions.", metavar="TABLE")],
     label: Label,
-    score: Annotated[list[str], option("The column of scores.")],
+    score: Annotated[str, option("The column of scores. For several models, stack them and group by model.")],
     prefix: Annotated[
         str | None, option("How the views' names begin; by default with the table's.", metavar="NAME")
     ] = None,
@@ -158,7 +165,7 @@ def views(
     """Create views for a BI tool: summary, curves, cutoffs, costs and errors."""
     with progress():
         names = sqlroc.create_views(
-            database, table, label, only(score), prefix=prefix, positive=positive, negative=negative,
+            database, table, label, score, prefix=prefix, positive=positive, negative=negative,
             group_by=group_by or (),
             period=column_and_unit(period), weight=weight, weight_kind=weight_kind, lower_is_positive=lower_is_positive,
             threshold=threshold, cost_fp=number_or_column(cost_fp), cost_fn=number_or_column(cost_fn),
@@ -178,12 +185,12 @@ def column_and_unit(period: str | None) -> tuple[str, str] | None:
     return None if period is None else period.rpartition(":")[::2]
 
 
-@app.command()
+@app.command(cls=Command)
 def sql(
     function: Annotated[str | None, typer.Argument(help="A function, or 'views'.", metavar="[FUNCTION]")] = None,
     table: Annotated[str | None, typer.Argument(help="The table, as name or schema.name.", metavar="[TABLE]")] = None,
     label: Annotated[str | None, option("The column of true outcomes.", "--label", "--actual")] = None,
-    score: Annotated[list[str] | None, option("The column of scores.", "--score", "--predicted")] = None,
+    score: Annotated[str | None, option("The column of scores.", "--score", "--predicted")] = None,
     dialect: Annotated[str, option("duckdb (the default), postgres or spark.", metavar="NAME")] = "duckdb",
     positive: Positive = None,
     negative: Negative = None,
@@ -211,10 +218,12 @@ def sql(
         "lower_is_positive": lower_is_positive or None, "threshold": threshold,
         "cost_fp": number_or_column(cost_fp), "cost_fn": number_or_column(cost_fn),
     }  # fmt: skip
-    arguments = {name: value for name, value in given.items() if value is not None} | dict(
-        map(name_and_value, argument or [])
-    )
-    print(sqlroc.to_sql(function, table, label, only(score), dialect=dialect, **arguments) + ";")
+    arguments = {name: value for name, value in given.items() if value is not None}
+    for name, value in map(name_and_value, argument or []):
+        if name in arguments:
+            raise SqlrocError(f"{name} takes one value, but --set repeats it. Give it once.")
+        arguments[name] = value
+    print(sqlroc.to_sql(function, table, label, score, dialect=dialect, **arguments) + ";")
 
 
 def name_and_value(setting: str) -> tuple[str, Any]:
@@ -238,7 +247,8 @@ def stop(*_: object) -> None:
 def main() -> None:
     signal.signal(signal.SIGINT, stop)
     try:
-        app()
+        with termination.clean_endings() if sys.argv[1:2] == ["evaluate"] else nullcontext():
+            app()
     except SqlrocError as error:
         sys.exit(str(error))
     except (duckdb.InterruptException, RuntimeError) as error:

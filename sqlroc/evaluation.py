@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,15 @@ import polars as pl
 import sqlroc
 from sqlroc.calls import DEFAULT_THRESHOLD, call
 from sqlroc.errors import SqlrocError, translated_errors
-from sqlroc.names import find, listing, loose
+from sqlroc.labels import unless_weightless
+from sqlroc.names import find, listing
 from sqlroc.quoting import identifier
 from sqlroc.sources import Needs, open_source
 from sqlroc.storage import Connection
 
 TABLE = "sqlroc_evaluated"
+SHARED_ROWS = "sqlroc_scored_by_all"
+PROBABILITIES = (0.0, 1.0)
 RULES = {"youden_cutoff": "Youden", "corner_cutoff": "corner", "best_cutoff": "best F1", "min_cost_cutoff": "cheapest"}
 
 
@@ -35,6 +39,7 @@ class Request:
     threshold: float | None = None
     cost_fp: float | str | None = None
     cost_fn: float | str | None = None
+    slice_by: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         if (self.cost_fp is None) != (self.cost_fn is None):
@@ -56,24 +61,29 @@ class Request:
         """The columns that tell one curve from another."""
         return ["model"] * (len(self.scores) > 1) + self.group_by
 
+    @property
+    def slice_columns(self) -> dict[str, str]:
+        """The names to slice by, under aliases that cannot clash with a label, score or group."""
+        return {f"sqlroc_slice{index}": name for index, name in enumerate(dict.fromkeys(self.slice_by))}
+
 
 @dataclass
 class Evaluation:
     request: Request
     con: Connection
-    other_columns: list[str]
     on_step: Callable[[str], None]
     results: dict[str, pl.DataFrame] = field(default_factory=dict)
+    given_thresholds: dict[str, float] = field(default_factory=dict)  # of the scores that --threshold applies to
 
     def run(
-        self, function: Callable[..., pl.DataFrame], *, scores: list[str] | None = None, **own: Any
+        self, function: Callable[..., pl.DataFrame], *, scores: list[str] | None = None, table: str = TABLE, **own: Any
     ) -> pl.DataFrame:
         """A function's result for each score, or for the given ones."""
         self.on_step(function.__name__.strip("_"))
         scores = scores or self.request.scores
         directions = [score in self.request.lower_is_positive for score in scores]
         score = scores if len(self.request.scores) > 1 else scores[0]
-        return function(TABLE, self.request.label, score, lower_is_positive=directions, **self._shared() | own)
+        return function(table, self.request.label, score, lower_is_positive=directions, **self._shared() | own)
 
     def _shared(self) -> dict[str, Any]:
         request = self.request
@@ -82,28 +92,82 @@ class Evaluation:
 
     def compute(self) -> None:
         request, results = self.request, self.results
-        threshold = DEFAULT_THRESHOLD if request.threshold is None else request.threshold
-        summary = self.run(sqlroc.model_summary, threshold=threshold, weight_kind=request.weight_kind)
+        self.given_thresholds = self._given_thresholds()
+        summary = self._at_thresholds(sqlroc.model_summary, DEFAULT_THRESHOLD, weight_kind=request.weight_kind)
         if not summary["n"].sum():
             raise SqlrocError(f"{request.file} has no row with both a label and a score.")
         results["model_summary"] = summary
         results["auc"] = summary.select(*self.key_columns(), "auc", "gini", "n_pos", "n_neg", "n_missing")
+        if len(request.scores) > 1:
+            results["ranking"] = self._auc_on_shared_rows()
         if request.weight is None or request.weight_kind:
             interval = {"se": "auc_se", "ci_low": "auc_ci_low", "ci_high": "auc_ci_high"}
             results["auc_ci"] = summary.select(
                 *self.key_columns(), "auc", **interval, n_pos="n_pos", n_neg="n_neg", n_missing="n_missing"
             )
-            if len(request.scores) > 1:
-                results["compare_auc"] = self._differences_from_best(summary)
+            if len(request.scores) > 1 and not self.best_curves().is_empty():
+                results["compare_auc"] = self._differences_from_best()
         # The summary has an accuracy exactly where a threshold was given or 0.5 applies.
         with_threshold = summary.filter(pl.col("accuracy").is_not_null())
         if not with_threshold.is_empty():
-            at_threshold = self.run(sqlroc.confusion_at, threshold=float(threshold))
+            at_threshold = self._at_thresholds(sqlroc.confusion_at, float(DEFAULT_THRESHOLD))
             results["confusion_at"] = self.matching(at_threshold, with_threshold)
         for function in (sqlroc.youden_cutoff, sqlroc.corner_cutoff, sqlroc.best_cutoff):
             results[function.__name__] = self.run(function)
         if request.costs:
             results["min_cost_cutoff"] = self.run(sqlroc.min_cost_cutoff, **request.costs)
+
+    def _given_thresholds(self) -> dict[str, float]:
+        """Scores may have different scales, and a threshold is meant for those on whose scale it lies."""
+        scores, threshold = self.request.scores, self.request.threshold
+        if threshold is None:
+            return {}
+        if len(scores) == 1:
+            return {scores[0]: threshold}
+        scales = {score: self._scale(score) for score in scores}
+        fitting = [score for score, (low, high) in scales.items() if low <= threshold <= high]
+        return dict.fromkeys(fitting or [score for score in scores if scales[score] != PROBABILITIES], threshold)
+
+    def _scale(self, score: str) -> tuple[float, float]:
+        """From the lowest score that is judged to the highest, or from 0 to 1 for probabilities."""
+        request = self.request
+        label = unless_weightless(identifier(request.label), identifier(request.weight) if request.weight else None)
+        ((low, high, are_probabilities),) = self.con.execute(f"""
+            SELECT min(score), max(score), bool_and(sqlroc_is_probability(score, false))
+            FROM (SELECT sqlroc_double({identifier(score)}) AS score FROM {TABLE} WHERE {label} IS NOT NULL)
+        """).fetchall()
+        return PROBABILITIES if are_probabilities or low is None else (low, high)
+
+    def _at_thresholds(self, function: Callable[..., pl.DataFrame], default: float, **own: Any) -> pl.DataFrame:
+        """A function's result for each score, at the given threshold where that applies."""
+        return pl.concat(
+            self.run(function, scores=list(scores), threshold=default if given is None else given, **own)
+            for given, scores in groupby(self.request.scores, self.given_thresholds.get)
+        )
+
+    def _auc_on_shared_rows(self) -> pl.DataFrame:
+        areas = self.results["auc"]
+        if areas["n_missing"].sum():
+            scores = [identifier(score) for score in self.request.scores]
+            all_scored = " AND ".join(f"{score} IS NOT NULL" for score in scores)
+            # The other rows stay, without scores, so that every group and label still occurs.
+            blanked = ", ".join(f"CASE WHEN {all_scored} THEN {score} END AS {score}" for score in scores)
+            self.con.execute(f"CREATE TEMP VIEW {SHARED_ROWS} AS SELECT * REPLACE ({blanked}) FROM {TABLE}")
+            areas = self.run(sqlroc.auc, table=SHARED_ROWS)
+        return areas.select(
+            *self.key_columns(), "auc", pl.sum_horizontal("n_pos", "n_neg").alias("n"), "n_pos", "n_neg"
+        )
+
+    @property
+    def ranking(self) -> pl.DataFrame:
+        """Each curve's `auc` and `n` on the rows that all models scored."""
+        return self.results.get("ranking", self.results["model_summary"])
+
+    def best_curves(self) -> pl.DataFrame:
+        """The ranking's best row in each group that has one, from the highest AUC down."""
+        ranked = self.ranking.drop_nulls("auc").sort("auc", descending=True, maintain_order=True)
+        groups = [pl.selectors.by_name(key) for key in self.request.group_by]
+        return ranked.filter(pl.struct(groups).is_first_distinct()) if groups else ranked.head(1)
 
     def key_columns(self) -> list[pl.selectors.Selector]:
         return [pl.selectors.by_name(key) for key in self.request.keys]
@@ -113,11 +177,13 @@ class Evaluation:
         keys = self.request.keys
         return rows.join(curves, on=keys, how="semi", nulls_equal=True, maintain_order="left") if keys else rows
 
-    def _differences_from_best(self, summary: pl.DataFrame) -> pl.DataFrame:
+    def _differences_from_best(self) -> pl.DataFrame:
         request = self.request
-        best = pl.col("model").sort_by("auc", descending=True, nulls_last=True, maintain_order=True).first()
-        pairs = summary.select(*self.key_columns(), best=best.over(request.group_by or pl.lit(0))).filter(
-            pl.col("model") != pl.col("best")
+        best = pl.col("model").sort_by("auc", descending=True, maintain_order=True).first()
+        pairs = (
+            self.ranking.drop_nulls("auc")
+            .select(*self.key_columns(), best=best.over(request.group_by or pl.lit(0)))
+            .filter(pl.col("model") != pl.col("best"))
         )
         tests = []
         for model, best_model in pairs.select("model", "best").unique(maintain_order=True).rows():
@@ -138,10 +204,13 @@ class Evaluation:
     def cutoffs(self) -> pl.DataFrame:
         """Each curve's rules side by side, with what each would cost where costs are given."""
         request = self.request
-        names = {"confusion_at": "default" if request.threshold is None else "given"} | RULES
+        score = pl.col("model") if len(request.scores) > 1 else pl.lit(request.scores[0])
+        is_given = score.is_in(list(self.given_thresholds))
+        names = {"confusion_at": pl.when(is_given).then(pl.lit("given")).otherwise(pl.lit("default"))}
+        names |= {function: pl.lit(rule) for function, rule in RULES.items()}
         figures = ["threshold", "tp", "fp", "fn", "tn", "recall", "specificity", "precision", "flag_rate"]
         rows = pl.concat(
-            self.results[function].select(*self.key_columns(), pl.lit(rule).alias("sqlroc_rule"), *figures)
+            self.results[function].select(*self.key_columns(), rule.alias("sqlroc_rule"), *figures)
             for function, rule in names.items()
             if function in self.results
         )
@@ -171,27 +240,24 @@ def _confusion_at_cutoffs(data: str, label: str, score: Any, **rest: Any) -> pl.
 
 
 @contextmanager
-def evaluate(
-    request: Request, *, with_other_columns: bool = False, on_step: Callable[[str], None]
-) -> Iterator[Evaluation]:
-    """Reads the file once, and keeps it open for further questions."""
-    needs = Needs(whole=with_other_columns)
+def evaluate(request: Request, *, on_step: Callable[[str], None]) -> Iterator[Evaluation]:
+    """Reads the columns that the request names, once, and keeps them open for further questions."""
+    needs = Needs()
     needs.add(request.label, "label")
     for name in [*request.scores, request.weight, *request.costs.values()]:
         if isinstance(name, str):
             needs.add(name, "number")
     for name in request.group_by:
         needs.add(name, "key")
+    columns = {needs.name(alias): alias for alias in needs.columns}
+    columns |= {alias: needs.add(name, "key") for alias, name in request.slice_columns.items()}
     on_step("reading")
     with translated_errors(), ExitStack() as cleanup:
         source = cleanup.enter_context(open_source(request.file, needs, None, request.table))
-        columns = {needs.name(alias): alias for alias in needs.columns}
         if len({name.lower() for name in columns}) < len(columns):
-            raise SqlrocError(f"two of the columns {listing(list(columns))} differ only in letter case. Rename one.")
-        used = {loose(name) for name in columns}
-        others = {name: alias for alias, name in source.rest.items() if loose(name) not in used and name}
-        selection = ", ".join(f"{alias} AS {identifier(name)}" for name, alias in (columns | others).items())
+            raise SqlrocError(f"two of the columns {listing(needs.names())} differ only in letter case. Rename one.")
+        selection = ", ".join(f"{alias} AS {identifier(name)}" for name, alias in columns.items())
         source.con.execute(f"CREATE TEMP VIEW {TABLE} AS SELECT {selection} FROM ({source.query})")
-        evaluation = Evaluation(request, source.con, list(others), on_step)
+        evaluation = Evaluation(request, source.con, on_step)
         evaluation.compute()
         yield evaluation

@@ -65,6 +65,19 @@ def curve_name(evaluation: Evaluation, row: dict[str, Any]) -> str:
     return ", ".join([name(model), *(f"{name(key)} = {name(row[key])}" for key in request.group_by)])
 
 
+def counted(evaluation: Evaluation, noun: str) -> str:
+    """With weights, every count is a sum of weights."""
+    return f"weighted {noun}" if evaluation.request.weight else noun
+
+
+def _rows_differ(evaluation: Evaluation) -> bool:
+    """Whether a model scored rows that another did not."""
+    own, shared = (
+        rows["n"].cast(pl.Float64).sort() for rows in (evaluation.results["model_summary"], evaluation.ranking)
+    )
+    return not own.is_close(shared, rel_tol=1e-12).all()
+
+
 def _table(
     evaluation: Evaluation, title: str, rows: pl.DataFrame, cells: dict[str, Any], n_names: int = 0
 ) -> TextTable:
@@ -79,26 +92,41 @@ def _table(
     return TextTable(title, [*map(name, keys), *cells], body, len(keys) + n_names)
 
 
+def _models(evaluation: Evaluation) -> TextTable:
+    results, summary = evaluation.results, evaluation.results["model_summary"]
+    cells: dict[str, Any] = {"AUC": (rate, "auc")}
+    if "auc_ci" in results:
+        cells["95% interval"] = (interval, "auc_ci_low", "auc_ci_high")
+    cells["avg precision"] = (rate, "average_precision")
+    if "confusion_at" in results and results["confusion_at"]["threshold"].n_unique() == 1:
+        cells[f"accuracy at {threshold(results['confusion_at']['threshold'][0])}"] = (rate, "accuracy")
+    elif "confusion_at" in results:
+        thresholds = results["confusion_at"].select(*evaluation.key_columns(), "threshold")
+        summary = summary.join(thresholds, evaluation.request.keys, "left", nulls_equal=True, maintain_order="left")
+        cells |= {"accuracy": (rate, "accuracy"), "at threshold": (threshold, "threshold")}
+    cells |= {"baseline": (rate, "baseline_accuracy")} | _sizes(evaluation)
+    return _table(evaluation, "Models (the baseline always guesses the larger class)", summary, cells)
+
+
+def _sizes(evaluation: Evaluation) -> dict[str, Any]:
+    return {counted(evaluation, "rows"): (amount, "n"), counted(evaluation, "positives"): (amount, "n_pos")}
+
+
 def tables(evaluation: Evaluation, cutoffs: pl.DataFrame) -> list[TextTable]:
     results, request = evaluation.results, evaluation.request
-    models: dict[str, Any] = {"AUC": (rate, "auc")}
-    if "auc_ci" in results:
-        models["95% interval"] = (interval, "auc_ci_low", "auc_ci_high")
-    models["avg precision"] = (rate, "average_precision")
-    if "confusion_at" in results:
-        models[f"accuracy at {threshold(results['confusion_at']['threshold'][0])}"] = (rate, "accuracy")
-    size = "weighted rows" if request.weight else "rows"
-    models |= {"baseline": (rate, "baseline_accuracy"), size: (amount, "n"), "positives": (amount, "n_pos")}
-    found = [
-        _table(evaluation, "Models (the baseline always guesses the larger class)", results["model_summary"], models)
-    ]
+    found, rows_differ = [_models(evaluation)], _rows_differ(evaluation)
+    if rows_differ:
+        cells = {"AUC": (rate, "auc")} | _sizes(evaluation)
+        found.append(_table(evaluation, "Ranking (on the rows that all models scored)", evaluation.ranking, cells))
     if "compare_auc" in results:
-        differences = {
+        differences: dict[str, Any] = {
             "best": (name, "best"),
             "AUC difference": (rate, "difference"),
             "95% interval": (interval, "ci_low", "ci_high"),
             "p-value": (p_value, "p_value"),
         }
+        if rows_differ:
+            differences[counted(evaluation, "rows")] = (amount, "n")
         found.append(
             _table(
                 evaluation,
@@ -110,9 +138,9 @@ def tables(evaluation: Evaluation, cutoffs: pl.DataFrame) -> list[TextTable]:
         )
     rules: dict[str, Any] = {"rule": (name, "sqlroc_rule"), "threshold": (threshold, "threshold")}
     rules |= {column: (rate, column) for column in ("recall", "specificity", "precision")}
-    rules |= {column: (amount, column) for column in ("tp", "fp", "fn", "tn")}
+    rules |= {counted(evaluation, column): (amount, column) for column in ("tp", "fp", "fn", "tn")}
     if request.costs:
-        rules["cost"] = (amount, "total_cost")
+        rules[counted(evaluation, "cost")] = (amount, "total_cost")
     flagged = "at or beyond" if request.lower_is_positive else "at or above"
     return [*found, _table(evaluation, f"Cutoffs (a score {flagged} the threshold is flagged)", cutoffs, rules, 2)]
 
@@ -127,14 +155,29 @@ def verdict(evaluation: Evaluation) -> str:
         ending = f" Of {len(beating):,} accuracies, {beating.sum():,} beat their baseline." if len(beating) else ""
         areas = judged["auc"].sort()
         return f"The AUC runs from {rate(areas[0])} to {rate(areas[-1])} over {len(areas):,} curves.{ending}"
-    best = judged.sort("auc", descending=True, maintain_order=True).row(0, named=True)
-    verb = "ranks best, with" if summary.height > 1 else "has"
-    opening = f"{curve_name(evaluation, best)} {verb} an AUC of {rate(best['auc'])}."
+    if evaluation.best_curves().is_empty():
+        return f"No model ranks best: {_why_unranked(evaluation, evaluation.ranking['n'][0])}."
+    winner = evaluation.best_curves()
+    best, rows = evaluation.matching(summary, winner).row(0, named=True), counted(evaluation, "rows")
+    verb, conditions = "ranks best, with" if summary.height > 1 else "has", ""
+    if _rows_differ(evaluation):
+        verb = f"ranks best on the {amount(winner['n'][0])} {rows} that all models scored, with"
+        conditions = f" on its own {amount(best['n'])} {rows}"
+    opening = f"{curve_name(evaluation, best)} {verb} an AUC of {rate(winner['auc'][0])}."
     if best["accuracy"] is None:
-        return f"{opening} Its scores are not probabilities, so it has no accuracy until you choose a threshold."
+        return f"{opening} Its scores are not probabilities, so it has no accuracy until you choose a threshold for it."
+    if evaluation.request.threshold is not None:
+        judged_at = evaluation.matching(evaluation.results["confusion_at"], winner)["threshold"][0]
+        conditions = f" at the threshold {threshold(judged_at)}{conditions}"
     accuracy, baseline = distinct_rates(best["accuracy"], best["baseline_accuracy"])
     outcome = "beats" if best["accuracy"] > best["baseline_accuracy"] else "does not beat"
-    return f"{opening} Its accuracy of {accuracy} {outcome} the baseline of {baseline}."
+    return f"{opening} Its accuracy of {accuracy}{conditions} {outcome} the baseline of {baseline}."
+
+
+def _why_unranked(evaluation: Evaluation, n_shared: float) -> str:
+    if not n_shared:
+        return "no labelled row has a score from every model"
+    return f"the {amount(n_shared)} {counted(evaluation, 'rows')} that all models scored are of one class"
 
 
 def notes(evaluation: Evaluation) -> list[str]:
@@ -154,16 +197,26 @@ def notes(evaluation: Evaluation) -> list[str]:
             accuracy, baseline = distinct_rates(row["accuracy"], row["baseline_accuracy"])
             found.append(f"{curve}: an accuracy of {accuracy} does not beat the baseline of {baseline}.")
         if row["n_missing"]:
-            found.append(f"{curve}: rows left out for a missing label or score: {amount(row['n_missing'])}.")
+            rows = counted(evaluation, "rows")
+            found.append(f"{curve}: {rows} left out for a missing label or score: {amount(row['n_missing'])}.")
     if len(found) > MOST_NOTES:
         found[MOST_NOTES:] = [
             f"There are {len(found) - MOST_NOTES:,} more such notes; the model table shows their causes."
         ]
-    if len(evaluation.request.scores) > 1 and summary["n_missing"].sum():
+    if _rows_differ(evaluation):
         found.append(
-            "Each model's figures use the rows that it scored, so a model can look better by skipping hard rows. "
-            "The paired test uses only the rows that both models scored."
+            "The models scored different rows. The ranking uses the rows that all of them scored, a paired test "
+            "those that both scored, and every other figure the model's own."
         )
+        if evaluation.request.group_by and evaluation.ranking["auc"].has_nulls():
+            found.append("A group has no best model where the rows that all models scored lack a class.")
+    request = evaluation.request
+    if request.threshold is not None:
+        found += [
+            f"{name(score)}: --threshold {request.threshold:.15g} is outside its scale, and is not applied to it."
+            for score in request.scores
+            if score not in evaluation.given_thresholds
+        ]
     if "auc_ci" not in evaluation.results:
         found.append("Intervals on weighted rows need --weight-kind: frequency or sampling.")
     return found

@@ -7,13 +7,16 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import duckdb
 import polars as pl
 import pytest
+import typer
 from support import EXAMPLE, close, command, predictions
 
 import sqlroc
+from sqlroc.cli import app
 
 MODELS = ["--score", "logistic", "--score", "svm", "--score", "naive_bayes"]
 CANCER = ["evaluate", EXAMPLE, "--label", "diagnosis", "--positive", "malignant"]
@@ -85,9 +88,95 @@ def test_a_repeated_option_is_never_dropped(evaluate):
     frame = pl.DataFrame({"y": ["fraud", "chargeback", "fine"], "s": [3, 2, 1]})
     printed = evaluate(frame, "--positive", "fraud", "--positive", "chargeback", "--format", "json")
     assert json.loads(printed)["auc"][0]["n_pos"] == 2
-    for start in (["views", "my.duckdb"], ["sql", "auc"]):
-        with pytest.raises(sqlroc.SqlrocError, match="give one --score"):
-            command(*start, "t", "--label", "y", "--score", "a", "--score", "b")
+    for repeat in (["--set", "threshold=1"], ["--threshold", "1"]):
+        with pytest.raises(sqlroc.SqlrocError, match="threshold takes one value"):
+            command("sql", "confusion_at", "t", "--label", "y", "--score", "s", *repeat, "--set", "threshold=2")
+
+
+def test_every_option_of_one_value_refuses_a_second():
+    lists = {"--positive", "--negative", "--group-by", "--slice-by", "--set"}
+    refused = set()
+    for name, each in typer.main.get_command(app).commands.items():
+        for option in each.params:
+            first, last = option.opts[0], option.opts[-1]
+            of_models = name == "evaluate" and first in ("--score", "--lower-is-positive")
+            if first.startswith("--") and not (option.is_flag or first in lists or of_models):
+                with pytest.raises(sqlroc.SqlrocError, match=f"{first} .*takes one value"):
+                    command(name, first, "1", f"{last}=2")
+                refused.add((name, first))
+    assert {("evaluate", "--label"), ("evaluate", "--format"), ("views", "--score"), ("sql", "--dialect")} <= refused
+
+
+def test_models_are_ranked_on_the_rows_that_all_scored(evaluate):
+    # s is perfect on the old rows. The challenger scored only the 4 recent ones, and wins there.
+    frame = pl.DataFrame(
+        {
+            "y": [0, 0, 1, 1] + [0, 1] * 20,
+            "s": [0.4, 0.6, 0.4, 0.6] + [0.1, 0.9] * 20,
+            "new": [0.1, 0.6, 0.4, 0.9] + [None] * 40,
+        }
+    )
+    printed = evaluate(frame, "--score", "new")
+    assert "new ranks best on the 4 rows that all models scored, with an AUC of 0.750." in printed
+    assert ["s", "0.500", "4", "2"] in [line.split() for line in printed.splitlines()]
+
+    swapped, unshared = frame.rename({"s": "new", "new": "s"}), frame.tail(40)
+    groups = pl.concat(
+        [rows.with_columns(g=pl.lit(g, pl.String)) for g, rows in [("a", frame), (None, swapped), ("c", unshared)]],
+        how="diagonal",
+    )
+    found = json.loads(evaluate(groups, "--score", "new", "--group-by", "g", "--format", "json"))
+    assert {row["g"]: (row["best"], row["difference"]) for row in found["compare_auc"]} == {
+        "a": ("new", -0.25),
+        None: ("s", -0.25),
+    }
+    assert {row["g"]: row["n"] for row in found["ranking"]} == {"a": 4, None: 4, "c": 0}
+    assert "A group has no best model" in evaluate(groups, "--score", "new", "--group-by", "g")
+    assert "\nranking,new," in evaluate(groups, "--score", "new", "--group-by", "g", "--format", "csv")
+
+
+@pytest.mark.parametrize(
+    ("last", "reason"), [(None, "no labelled row has a score from every model"), (0.2, "are of one class")]
+)
+def test_no_model_is_best_without_shared_rows_of_both_classes(evaluate, last, reason):
+    frame = pl.DataFrame({"y": list("abab"), "s": [0.9, 0.1, None, last], "b": [None, None, 0.3, 0.6]})
+    printed = evaluate(frame, "--score", "b", "--positive", "a")
+    assert "No model ranks best" in printed
+    assert reason in printed
+    assert "DeLong" not in printed
+
+
+@pytest.mark.parametrize(
+    ("threshold", "wanted"),
+    [
+        (620, {"s": 0.5, "points": 620, "b": 0.5}),
+        (900, {"s": 0.5, "points": 900, "b": 0.5}),
+        (0.3, {"s": 0.3, "margin": 0.3, "b": 0.3}),
+        (-1, {"s": 0.5, "margin": -1, "b": 0.5}),
+    ],
+)
+def test_a_threshold_applies_to_the_scores_on_its_scale(evaluate, threshold, wanted):
+    frame = predictions().with_columns(points=300 + 550 * pl.col("b"), margin=8 * pl.col("b") - 4)
+    others = ["points", "b"] if threshold == 900 else ["points", "margin", "b"]
+    options = [*(f"--score={score}" for score in others), f"--threshold={threshold}"]
+    found = json.loads(evaluate(frame, *options, "--format", "json"))
+    accuracies = {score: ((frame[score] >= at) == frame["y"]).mean() for score, at in wanted.items()}
+    assert {row["model"]: row["threshold"] for row in found["confusion_at"]} == wanted
+    assert {row["model"]: row["accuracy"] for row in found["model_summary"] if row["accuracy"]} == close(accuracies)
+    lines = [line.split() for line in evaluate(frame, *options).splitlines()]
+    for score, at in wanted.items():
+        assert [score, "given" if at == threshold else "default", str(at)] in [line[:3] for line in lines]
+        if threshold != 0.3:
+            assert next(line for line in lines if line[:1] == [score])[6:8] == [f"{accuracies[score]:.3f}", str(at)]
+
+
+def test_weighted_counts_are_labelled(evaluate):
+    frame = pl.DataFrame({"y": [1, 0, 1], "s": [0.9, 0.1, 0.8], "b": [0.2, 0.3, None], "w": [10, 20, 5]})
+    printed = evaluate(frame, "--score", "b", "--weight", "w")
+    for words in ["positives", "tp", "fp", "fn", "tn", "rows left out for a missing label or score: 5."]:
+        assert f"weighted {words}" in printed
+    assert "on the 30 weighted rows that all models scored" in printed
+    assert "weighted" not in evaluate(frame, "--score", "b")
 
 
 def test_a_narrow_win_shows_its_digits(evaluate):
@@ -165,3 +254,32 @@ def test_a_terminal_shows_progress_and_ctrl_c_stops_it(tmp_path):
     finally:
         process.kill()
         os.close(screen)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP", "SIGINT"])
+def test_an_ended_evaluation_leaves_no_file(tmp_path, name):
+    predictions().write_csv(tmp_path / "rows.csv")
+    (temp := tmp_path / "temp").mkdir()
+    # The rows have been copied when this query starts, and it spills until the signal comes.
+    script = """
+from sqlroc import cli, evaluation
+endless = "SET threads = 1; SET memory_limit = '60MB'; CREATE TABLE t AS SELECT hash(i) FROM range(1000000000) t(i)"
+evaluation.Evaluation.compute = lambda self: self.con.execute(endless)
+cli.main()
+"""
+    options = ["evaluate", "rows.csv", "--label", "y", "--score", "s", "--html", "report.html"]
+    process = subprocess.Popen(
+        [sys.executable, "-c", script, *options], cwd=tmp_path, env=os.environ | {"TMPDIR": temp}
+    )
+    try:
+        while not any(temp.rglob("duckdb_temp*")):
+            assert process.poll() is None
+            time.sleep(0.02)
+        (copy,) = temp.rglob("*.parquet")
+        assert len(pl.read_parquet_schema(copy)) == 2
+        process.send_signal(signal.Signals[name])
+        assert process.wait(60) == 128 + signal.Signals[name]
+    finally:
+        process.kill()
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["rows.csv", "temp"]

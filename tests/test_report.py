@@ -7,8 +7,10 @@ import shutil
 import polars as pl
 import pytest
 from support import COUNTS, command, predictions
+from typer.testing import CliRunner
 
 import sqlroc
+from sqlroc.cli import app
 
 NASTY = "</script><img src=x onerror=alert(1)>"
 FRAME = predictions(n=3000).with_columns(
@@ -28,15 +30,52 @@ def write_report(folder, frame, *options):
     return folder / "report.html"
 
 
+def data_of(page):
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1], parse_constant=pytest.fail)
+
+
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    return write_report(tmp_path_factory.mktemp("report"), FRAME, *OPTIONS, "--cost-fp", "1", "--cost-fn", "amount")
+    more = ["--cost-fp", "1", "--cost-fn", "amount", "--slice-by", "G", "--slice-by", "amount"]
+    return write_report(tmp_path_factory.mktemp("report"), FRAME, *OPTIONS, *more)
 
 
 def test_it_holds_no_identifiers_and_no_markup_of_the_users(report):
     page = report.read_text()
     assert "Worst slices" in page
     assert not re.search(r"example\.com|40001234|Surname|<img src=x", page)
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_slices_are_only_of_the_named_columns(tmp_path, named):
+    rows, path = tmp_path / "rows.csv", tmp_path / "report.html"
+    predictions().with_columns(employee=pl.format("Person{}", "fold"), shop=pl.format("Shop{}", "fold")).write_csv(rows)
+    options = ["--label", "y", "--score", "s", "--html", str(path), *["--slice-by", "shop"] * named]
+    said = CliRunner().invoke(app, ["evaluate", str(rows), *options], catch_exceptions=False).stderr
+    assert set(re.findall(r"(Person|Shop)\d", path.read_text())) == ({"Shop"} if named else set())
+    assert ("values of 'shop'" in said, "--slice-by" in said) == (named, not named)
+
+
+@pytest.mark.parametrize("groups", [[], ["--group-by", "g"]])
+def test_it_follows_the_best_model_on_shared_rows(tmp_path, groups):
+    # old is perfect on four folds of five, and reversed on the one that new scored.
+    recent = pl.int_range(pl.len()) % 5 == 0
+    frame = predictions(n=2000).with_columns(
+        old=300 + 550 * (pl.col("y") ^ recent).cast(pl.Float64), new=pl.when(recent).then("b")
+    )
+    options = ["--label", "y", "--score", "old", "--score", "new", "--threshold", "620", "--slice-by", "fold"]
+    page = write_report(tmp_path, frame, *options, *groups, "--weight", "w", "--weight-kind", "frequency").read_text()
+    data = data_of(page)
+    assert data["curves"][data["first"]]["name"].startswith("new")
+    assert "new at 0.5;" in page
+    assert "weighted counts" in page
+    assert "weighted fp" in page.partition("Worst slices")[2]
+
+
+def test_models_without_shared_rows_have_no_slices(tmp_path):
+    frame = predictions().with_columns(s=pl.when(g="north").then("s"), b=pl.when(g="south").then("b"))
+    page = write_report(tmp_path, frame, "--label", "y", "--score", "s", "--score", "b", "--slice-by", "fold")
+    assert "best model, and there is none" in page.read_text()
 
 
 @pytest.mark.parametrize(
@@ -52,8 +91,7 @@ def test_it_holds_no_identifiers_and_no_markup_of_the_users(report):
 )
 def test_it_stays_small(tmp_path, frame, options):
     page = write_report(tmp_path, frame, "--label", "y", *options).read_text()
-    data = json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1], parse_constant=pytest.fail)
-    assert 0 < len(data["curves"]) <= 20
+    assert 0 < len(data_of(page)["curves"]) <= 20
     assert len(page) < 5_000_000
 
 

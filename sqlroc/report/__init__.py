@@ -8,7 +8,7 @@ import jinja2
 import polars as pl
 import vl_convert
 
-from sqlroc import presentation
+from sqlroc import presentation, termination
 from sqlroc.errors import SqlrocError
 from sqlroc.evaluation import Evaluation
 from sqlroc.report import explorer, slices
@@ -21,10 +21,10 @@ def check_destination(path: Path, source: Path) -> None:
         raise SqlrocError(f"the report would replace {path}. Give it a name of its own that ends in .html.")
 
 
-def write(path: Path, evaluation: Evaluation, cutoffs: pl.DataFrame, slice_by: list[str]) -> list[str]:
+def write(path: Path, evaluation: Evaluation, cutoffs: pl.DataFrame) -> list[str]:
     """Names the columns whose values the page shows, as groups or slices."""
     models, *other_tables = presentation.tables(evaluation, cutoffs)
-    worst_slices, slice_notes = slices.worst(evaluation, slice_by)
+    worst_slices, slice_notes = slices.worst(evaluation)
     data, chart_notes = explorer.data(evaluation, cutoffs)
     template = jinja2.Environment(autoescape=True, trim_blocks=True).from_string(_asset("page.html"))
     page = template.render(
@@ -40,11 +40,12 @@ def write(path: Path, evaluation: Evaluation, cutoffs: pl.DataFrame, slice_by: l
         script=_asset("page.js"),
     )
     partial = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        partial.write_text(page, encoding="utf-8")
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with termination.postponed:
+        try:
+            partial.write_text(page, encoding="utf-8")
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
     return list(dict.fromkeys([*evaluation.request.group_by, *(row[0] for each in worst_slices for row in each.rows)]))
 
 

@@ -33,7 +33,8 @@ def data(evaluation: Evaluation, cutoffs: pl.DataFrame) -> tuple[dict[str, Any],
     request, summary = evaluation.request, evaluation.results["model_summary"]
     filled = summary.filter(pl.col("n") > 0)
     shown = filled.filter(pl.col("n").rank("ordinal", descending=True) <= MOST_CURVES)
-    notes = [f"The charts show the {shown.height} curves with the most rows, of {summary.height:,}."] * (
+    most = f"the most {presentation.counted(evaluation, 'rows')}"
+    notes = [f"The charts show the {shown.height} curves with {most}, of {summary.height:,}."] * (
         shown.height < filled.height
     )
 
@@ -69,8 +70,15 @@ def data(evaluation: Evaluation, cutoffs: pl.DataFrame) -> tuple[dict[str, Any],
         "columns": FIGURES,
         "charts": {name: _spec(chart) for name, chart in charts.items()},
         "curves": [_curve(evaluation, shown[index], stops, cutoffs) for index in range(shown.height)],
-        "first": shown["auc"].arg_max() or 0,
+        "first": _first(evaluation, shown),
     }, notes
+
+
+def _first(evaluation: Evaluation, shown: pl.DataFrame) -> int:
+    """The position of the best curve among those that are the best of their group."""
+    best = evaluation.matching(evaluation.best_curves(), shown).head(1)
+    positions = evaluation.matching(shown.with_row_index("sqlroc_position"), best)["sqlroc_position"]
+    return positions[0] if len(positions) else 0
 
 
 def _curve(evaluation: Evaluation, curve: pl.DataFrame, stops: pl.DataFrame, cutoffs: pl.DataFrame) -> dict[str, Any]:
