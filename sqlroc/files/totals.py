@@ -1,5 +1,6 @@
 """Finds the rows that sum up other rows, and so are no cases."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -57,7 +58,7 @@ def without(text: pl.LazyFrame, measures: Sequence[int]) -> pl.LazyFrame:
     mark = pl.coalesce(pl.when(pl.col(name).str.contains(MARK) & rare[name].item()).then(name) for name in names)
     gaps = [pl.col(name).is_null() == (last[name].item() is None) for name in names]
     rows = numbered.select(
-        *(_value(pl.col(names[at])).fill_nan(None) for at in measures),
+        *(_value(pl.col(names[at])).replace([math.inf, -math.inf], None) for at in measures),
         marked=mark.is_not_null(),
         like_last=pl.all_horizontal(gaps) & mark.is_null(),
     ).collect(engine="streaming")
@@ -131,7 +132,7 @@ def _addends(suspect: Suspect, own: list[tuple[int, str, float]], tally: Numbers
             results = [total, total / max(count, 1), count]
         decimals = len(cell.replace(",", ".").partition(".")[2])
         rounding = 0.5 * 10.0**-decimals if decimals > 1 or (decimals and suspect.mark) else 0
-        if not any(abs(value - result) <= rounding + 1e-9 * abs(value) for result in results):
+        if not any(math.isclose(value, result, abs_tol=rounding + 1e-12) for result in results):
             return 0
         most = max(most, int(nonzero))
     return most
