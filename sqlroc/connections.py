@@ -6,6 +6,7 @@ import re
 import shutil
 import tempfile
 import threading
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,12 +16,13 @@ from weakref import WeakKeyDictionary, WeakSet
 
 import duckdb
 
-from sqlroc import kernels, own_metrics
+from sqlroc import first_release, kernels, own_metrics
 from sqlroc.errors import SqlrocError, translated_errors
 from sqlroc.macros import MARK, Macro, all_macros, ownership_guard
-from sqlroc.own_connections import adopt
+from sqlroc.own_connections import adopt, borrowed
 from sqlroc.quoting import identifier, literal
 from sqlroc.storage import Connection, create_if_missing
+from sqlroc.upgrades import create_twins
 
 _SCORE_LISTS = ["DOUBLE[]", "DOUBLE[]"]
 _POINT = "STRUCT(threshold DOUBLE, tp BIGINT, fp BIGINT)"
@@ -35,6 +37,7 @@ _UDFS: dict[str, tuple[Callable[..., Any], list[str], str]] = {
 
 _setup_lock = threading.RLock()
 _registered: WeakSet[Connection] = WeakSet()
+_registered_in: WeakKeyDictionary[Connection, int] = WeakKeyDictionary()  # a transaction that may yet be rolled back
 _in_use: WeakKeyDictionary[Connection, threading.RLock] = WeakKeyDictionary()
 
 
@@ -60,8 +63,14 @@ def register(con: Connection) -> None:
     with _setup_lock, translated_errors():
         con.execute(ownership_guard("'temp'", "'main'")).fetchall()
         _create_udfs(con)
-        con.execute("".join(macro.statements(temporary=True) for macro in _tuned_macros()))
-        _registered.add(con)
+        macros = [*_tuned_macros(), *first_release.stand_ins()]
+        con.execute("".join(macro.statements(temporary=True) for macro in macros))
+        create_twins(con)
+        transaction = _transaction(con)
+        if transaction == _transaction(con):
+            _registered_in[con] = transaction
+        else:
+            _registered.add(con)
 
 
 def register_metric(con: Connection, name: str, function: own_metrics.Metric) -> None:
@@ -87,26 +96,51 @@ def register_metric(con: Connection, name: str, function: own_metrics.Metric) ->
 @contextmanager
 def session(con: Connection | None) -> Iterator[Connection]:
     """A connection with the macros for one thread: the caller's, or else a cursor on sqlroc's own database."""
-    with _setup_lock:
-        if con is None:
-            cursor = adopt(_own_database(os.getpid()).cursor())
-        else:
-            if con not in _registered:
-                register(con)
-            lock = _in_use.setdefault(con, threading.RLock())
+    if _first_process() != os.getpid():
+        raise SqlrocError(
+            "this process was forked after its parent had used sqlroc, and would hang, since a fork loses the threads "
+            'of Polars and DuckDB. Start workers with multiprocessing.get_context("spawn"), or use threads.'
+        )
     if con is None:
+        with _setup_lock:
+            cursor = adopt(_own_database().cursor())
         with cursor:
             _registered.add(cursor)
             yield cursor
     else:
-        with lock:
+        with _setup_lock:
+            lock = _in_use.setdefault(con, threading.RLock())
+        with lock, borrowed(con):
             con.execute("SELECT 1").fetchall()  # DuckDB 2 refuses other work after an earlier fetchone().
+            if not _has_macros(con):
+                register(con)
             yield con
 
 
 @cache
-def _own_database(process: int) -> Connection:
-    """One for each process, since a forked child cannot use its parent's."""
+def _first_process() -> int:
+    return os.getpid()
+
+
+def _transaction(con: Connection) -> int:
+    return int(con.execute("SELECT current_transaction_id()").fetchall()[0][0])
+
+
+def _has_macros(con: Connection) -> bool:
+    """Searching the catalog is slow, so it is done once, after the transaction that made them has ended."""
+    if con not in _registered and con in _registered_in:
+        if _registered_in[con] == _transaction(con):
+            return True
+        del _registered_in[con]
+        kept = "FROM duckdb_functions() WHERE database_name = 'temp' AND starts_with(function_name, 'sqlroc_') LIMIT 1"
+        if con.execute(kept).fetchall():
+            _registered.add(con)
+    return con in _registered
+
+
+@cache
+def _own_database() -> Connection:
+    process = os.getpid()  # A forked child must not remove its parent's folder.
     spill_folder = tempfile.mkdtemp(prefix="sqlroc-")  # DuckDB's default is the working folder, which may be read-only.
     atexit.register(lambda: shutil.rmtree(spill_folder, ignore_errors=True) if os.getpid() == process else None)
     con = adopt(duckdb.connect(config={"temp_directory": spill_folder}))
@@ -124,7 +158,15 @@ def _create_udfs(con: Connection) -> None:
         if (name,) not in present:
             # Marked as having side effects, a UDF is not run again for each use of its result.
             options: dict[str, Any] = {"type": "arrow", "null_handling": "special", "side_effects": True}
-            con.create_function(name, function, [con.dtype(each) for each in parameters], con.dtype(result), **options)
+            signature = function, [con.dtype(each) for each in parameters], con.dtype(result)
+            try:
+                con.create_function(name, *signature, **options)
+            except duckdb.NotImplementedException:
+                # After a rollback the UDF is gone, yet this connection never takes its name again.
+                other = f"{name}_{uuid.uuid4().hex}"
+                con.create_function(other, *signature, **options)
+                arguments = ", ".join(f"sqlroc_a{index}" for index in range(len(parameters)))
+                con.execute(f"CREATE TEMP MACRO {name}({arguments}) AS {other}({arguments})")
 
 
 def _tuned_macros() -> Iterator[Macro]:

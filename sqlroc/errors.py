@@ -6,7 +6,10 @@ from contextlib import contextmanager
 import duckdb
 import polars as pl
 
+from sqlroc.own_connections import stopping_on_ctrl_c
+
 PREFIX = "sqlroc: "
+LOCKED = "Could not set lock on file"
 
 
 class SqlrocError(ValueError):
@@ -19,20 +22,23 @@ class SqlrocError(ValueError):
 @contextmanager
 def translated_errors() -> Iterator[None]:
     try:
-        yield
+        with stopping_on_ctrl_c():
+            yield
     except duckdb.InterruptException:
         raise
     except (duckdb.Error, pl.exceptions.PolarsError, OSError) as error:
-        raise SqlrocError(_explain(str(error))) from error
+        raise SqlrocError(explain(str(error))) from error
 
 
-def _explain(message: str) -> str:
+def explain(message: str) -> str:
     message = message.split("\n\nLINE ")[0].strip()
     if PREFIX in message:
         return message[message.index(PREFIX) :]
-    if "Could not set lock on file" in message:
+    if LOCKED in message:
         return (
             "another program has the database file open. Close it there (a BI tool, a notebook or the DuckDB CLI), "
             f"or work on a copy, and try again.\n{message}"
         )
+    if "Contents of view were altered" in message:
+        return f"{message}\nIf the view calls sqlroc's macros, upgrade the database with `sqlroc install`."
     return message

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
+from duckdb import DuckDBPyConnection as Connection
+
 from sqlroc.errors import SqlrocError
 from sqlroc.names import listed, listing
 from sqlroc.quoting import Sql, literal, macro_call
-from sqlroc.storage import Connection
 
 Label = str | int | float | bool
 Labels = Label | Iterable[Label]
@@ -29,10 +30,23 @@ def label_expression(
     con: Connection, rows: str, column: Sql, weight: Sql | None, positive: Labels | None, negative: Labels | None
 ) -> Sql:
     """SQL for whether a row of the query `rows` is positive. It fails on any label that was not seen or listed."""
+    positives, negatives = label_lists(con, rows, column, weight, positive, negative)
+    return column if positives is None else label_among(column, weight, positives, negatives or [])
+
+
+def label_among(column: Sql, weight: Sql | None, positives: list[str], negatives: list[str]) -> Sql:
+    arguments = [unless_weightless(column, weight), positives, Sql(f"{literal(negatives)}::VARCHAR[]")]
+    return macro_call("sqlroc_label_among", arguments, {})
+
+
+def label_lists(
+    con: Connection, rows: str, column: Sql, weight: Sql | None, positive: Labels | None, negative: Labels | None
+) -> tuple[list[str], list[str]] | tuple[None, None]:
+    """The positive and the negative labels, checked against those that occur in the query `rows`."""
     if positive is None:
         if negative is not None:
             raise SqlrocError("negative= (--negative) needs positive= (--positive) as well.")
-        return column
+        return None, None
     column = unless_weightless(column, weight)
     positives, negatives = label_texts(con, positive), label_texts(con, negative)
     found = con.execute(f"""
@@ -60,7 +74,7 @@ def label_expression(
             f"the label {unlisted[0]!r} is neither positive nor negative. {labels_seen} Add it to negative= "
             "(--negative), or filter out its rows."
         )
-    return macro_call("sqlroc_label_among", [column, positives, Sql(f"{literal(negatives or others)}::VARCHAR[]")], {})
+    return positives, negatives or others
 
 
 def _with_synonyms(texts: list[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """The macros of sql/macros, read into statements that create them."""
 
 import re
+import zlib
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -10,6 +11,8 @@ from sqlroc.quoting import literal
 # A comment that ends with this shows that sqlroc made the object, and so may replace or drop it.
 MARK = "[sqlroc]"
 CREATE = "CREATE OR REPLACE MACRO "
+OUR_MACROS = f"""SELECT DISTINCT schema_name, function_name, function_type = 'table_macro' FROM duckdb_functions()
+    WHERE database_name = current_database() AND ends_with(comment, '{MARK}')"""
 
 _DEFINITION = re.compile(rf"^(?P<doc>(?:--.*\n)*){CREATE}(?P<name>\w+)(?P<rest>\((?s:.*?));$", re.MULTILINE)
 _HEADER = re.compile(r"\((?P<parameters>.*?)\) AS(?P<table> TABLE)?\s", re.DOTALL)
@@ -39,7 +42,7 @@ class Macro:
     def statements(self, *, temporary: bool = False) -> str:
         table = " TABLE" if self.is_table else ""
         name = f"temp.main.{self.name}" if temporary else self.name
-        description = f"{self.doc if self.is_public else 'Internal.'} {MARK}"
+        description = f"{self.doc} {MARK}" if self.is_public else _internal_comment()
         return (
             f"CREATE OR REPLACE {'TEMP ' if temporary else ''}MACRO {self.name}({self.parameters}) AS{table}\n"
             f"{self.body};\nCOMMENT ON MACRO{table} {name} IS {literal(description)};\n"
@@ -68,6 +71,18 @@ def all_macros() -> tuple[Macro, ...]:
     return tuple(macro for name in names if name.endswith(".sql") for macro in parse(read_sql("macros", name)))
 
 
+@cache
+def _internal_comment() -> str:
+    """Its checksum tells the macros of one release from those of another."""
+    text = "".join(macro.name + macro.parameters + macro.body for macro in all_macros())
+    return f"Internal, of set {zlib.crc32(text.encode()):08x}. {MARK}"
+
+
+def other_release() -> str:
+    """SQL for whether the current database holds the macros of another release."""
+    return f"EXISTS ({OUR_MACROS} AND starts_with(comment, 'Internal') AND comment <> '{_internal_comment()}')"
+
+
 def table_macro(name: str) -> Macro:
     return next(macro for macro in all_macros() if macro.name == name and macro.is_table)
 
@@ -90,6 +105,23 @@ def definitions() -> str:
     return "\n".join([ownership_guard(), *(macro.statements() for macro in all_macros())])
 
 
+def _upgrade_guard() -> str:
+    """A statement that fails where replacing the macros could break a view, which a script cannot make again."""
+    return f"""SELECT error('sqlroc: the database has the macros of another release, and these need them: '
+    || string_agg(DISTINCT name, ', ') || '. Upgrade it with the command sqlroc install, which carries views along.')
+    AS sqlroc_dependents
+FROM (
+    SELECT database_name, view_name AS name, sql FROM duckdb_views()
+    UNION ALL
+    SELECT database_name, function_name, macro_definition FROM duckdb_functions()
+    WHERE NOT internal AND NOT ends_with(coalesce(comment, ''), '{MARK}')
+), ({OUR_MACROS})
+WHERE database_name = current_database() AND regexp_matches(sql, '\\b' || function_name || '"?\\(', 'i')
+    AND {other_release()}
+HAVING count(*) > 0;
+"""
+
+
 def script() -> str:
-    """The same as one transaction, because some clients carry on after the guard's error."""
-    return f"BEGIN;\n\n{definitions()}\nCOMMIT;"
+    """The same as one transaction, because some clients carry on after a guard's error."""
+    return f"BEGIN;\n\n{_upgrade_guard()}\n{definitions()}\nCOMMIT;"

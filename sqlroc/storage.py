@@ -8,34 +8,26 @@ from pathlib import Path
 
 import duckdb
 
-from sqlroc.errors import SqlrocError, translated_errors
-from sqlroc.macros import MARK, all_macros, definitions
+from sqlroc.dependents import dependents
+from sqlroc.errors import LOCKED, SqlrocError, translated_errors
 from sqlroc.own_connections import adopt
 from sqlroc.quoting import identifier
+from sqlroc.upgrades import drop_macros, drop_twins, macros_here, upgrade
 
 Connection = duckdb.DuckDBPyConnection
 Database = Connection | str | os.PathLike[str]
 
-_OUR_MACROS = f"""
-    SELECT DISTINCT function_name, function_type = 'table_macro' FROM duckdb_functions()
-    WHERE database_name = current_database() AND schema_name = current_schema() AND ends_with(comment, '{MARK}')
-"""
-_DEFINITIONS = f"""
-    SELECT schema_name, view_name, sql, ends_with(coalesce(comment, ''), '{MARK}') FROM duckdb_views()
-    WHERE database_name = current_database() AND NOT internal
-    UNION ALL
-    SELECT schema_name, function_name, coalesce(macro_definition, ''), false FROM duckdb_functions()
-    WHERE database_name = current_database() AND NOT internal AND NOT ends_with(coalesce(comment, ''), '{MARK}')
-"""
+_HEADER_BYTES = 3 * 4096  # the size of an empty database
 
 
 def install(con_or_path: Database) -> None:
     """Store the macros in the database, so that clients without Python have them. Repeat it to upgrade.
 
-    It is one transaction, and stops rather than replace a macro that sqlroc did not make.
+    It is one transaction, which also makes the views that need the macros again. It stops rather than replace a macro
+    that sqlroc did not make.
     """
-    with transaction(con_or_path, create=True) as con:
-        store_macros(con)
+    with upgraded(con_or_path, create=True):
+        pass
 
 
 def uninstall(con_or_path: Database, *, force: bool = False) -> list[str]:
@@ -45,47 +37,18 @@ def uninstall(con_or_path: Database, *, force: bool = False) -> list[str]:
     no longer work are left in place and returned by name.
     """
     with transaction(con_or_path) as con:
-        macros = con.execute(_OUR_MACROS).fetchall()
-        callers = _callers(con, {name for name, _ in macros})
+        macros = macros_here(con)
+        callers = dependents(con, {name for name, _ in macros})
         if callers and not force:
             raise SqlrocError(
-                f"these would break without the macros: {', '.join(sorted(name for _, name, _ in callers))}. "
+                f"these would break without the macros: {', '.join(sorted(each.name for each in callers))}. "
                 "Drop them first, or pass force=True (--force), which drops sqlroc's views and leaves yours."
             )
-        for schema, name, is_ours in callers:
-            if is_ours:
-                con.execute(f"DROP VIEW {identifier(schema, name)}")
-        for name, is_table in macros:
-            _drop_macro(con, name, is_table)
-    return sorted(name for _, name, is_ours in callers if not is_ours)
-
-
-def _callers(con: Connection, macros: set[str]) -> list[tuple[str, str, bool]]:
-    """The views and macros that need these macros, also by way of one another: schema, name, and whether it is ours."""
-    definitions = con.execute(_DEFINITIONS).fetchall()
-    found: list[tuple[str, str, bool]] = []
-    patterns = [rf'\b{name}"?\(' for name in macros]
-    while patterns:
-        needs = re.compile("|".join(patterns), re.IGNORECASE)
-        new = [
-            (schema, name, is_ours)
-            for schema, name, definition, is_ours in definitions
-            if (schema, name, is_ours) not in found and needs.search(definition)
-        ]
-        found += new
-        patterns = [rf"(?<!\w){re.escape(identifier(name)[1:-1])}(?!\w)" for _, name, _ in new]
-    return found
-
-
-def store_macros(con: Connection) -> None:
-    current = {(macro.name, macro.is_table) for macro in all_macros()}
-    for name, is_table in set(con.execute(_OUR_MACROS).fetchall()) - current:
-        _drop_macro(con, name, is_table)
-    con.execute(definitions())
-
-
-def _drop_macro(con: Connection, name: str, is_table: bool) -> None:
-    con.execute(f"DROP MACRO {'TABLE ' if is_table else ''}{identifier(name)}")
+        for each in callers:
+            if each.is_ours:
+                con.execute(f"DROP VIEW {each.path}")
+        drop_macros(con, macros)
+    return sorted(each.name for each in callers if not each.is_ours)
 
 
 def create_if_missing(database: str | os.PathLike[str]) -> None:
@@ -96,7 +59,23 @@ def create_if_missing(database: str | os.PathLike[str]) -> None:
     path = os.fspath(database)
     is_file_name = path and not re.match(r":|\w{2,}:", path)  # not :memory: or a service such as md:
     if is_file_name and not Path(path).exists():
-        duckdb.connect(path, config={"storage_compatibility_version": "v1.4.0"}).close()
+        try:
+            duckdb.connect(path, config={"storage_compatibility_version": "v1.4.0"}).close()
+        except duckdb.Error as error:
+            # DuckDB would refuse the stump from now on. A locked one is another program's, which is still writing it.
+            if LOCKED not in str(error) and Path(path).is_file() and Path(path).stat().st_size < _HEADER_BYTES:
+                Path(path).unlink()
+            raise
+
+
+@contextmanager
+def upgraded(database: Database, *, create: bool = False) -> Iterator[Connection]:
+    """A transaction that begins by storing this release's macros."""
+    with transaction(database, create=create) as con:
+        upgrade(con)
+        yield con
+    if isinstance(database, Connection):
+        drop_twins(database)
 
 
 @contextmanager

@@ -1,21 +1,20 @@
 """Creates the views that BI tools read."""
 
-import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 import sqlglot
 
 from sqlroc.errors import SqlrocError
-from sqlroc.labels import Labels, label_expression
+from sqlroc.labels import Labels, label_lists
 from sqlroc.macros import MARK
 from sqlroc.names import find, listed, listing
-from sqlroc.quoting import Sql, identifier, literal
+from sqlroc.quoting import identifier, literal
+from sqlroc.recipes import Recipe, column_or_number
 from sqlroc.sources import column_types, stored_tables, table_name
-from sqlroc.storage import Connection, Database, store_macros, transaction
+from sqlroc.storage import Connection, Database, upgraded
 from sqlroc.view_queries import VIEWS, ViewSpec
 
-_PLAIN_TYPE = re.compile(r"BOOLEAN|VARCHAR|DATE|TIMESTAMP[\w ]*|U?(TINYINT|SMALLINT|INTEGER|BIGINT)")
-_OTHER_NUMBER = re.compile(r"FLOAT|DOUBLE|DECIMAL\([\d,]+\)")
 _EXISTING = """
     SELECT kind, ends_with(coalesce(comment, ''), ?) FROM (
         SELECT 'TABLE' AS kind, database_name, schema_name, table_name AS name, comment FROM duckdb_tables()
@@ -47,16 +46,16 @@ def create_views(
 
     It is one transaction, which also installs the macros. `materialize` stores tables in place of live views.
     """
-    with transaction(con_or_path) as con:
-        store_macros(con)
-        table = _stored_source(con, source)
+    with upgraded(con_or_path) as con:
+        parts = _stored_source(con, source)
+        table = identifier(*parts)
         types = column_types(con, table)
 
         def real(name: str) -> str:
             return list(types)[find(name, list(types))]
 
-        def value(given: float | str | None) -> Sql | None:
-            return None if given is None else identifier(real(given)) if isinstance(given, str) else literal(given)
+        def real_or_number(given: float | str | None) -> float | str | None:
+            return real(given) if isinstance(given, str) else given
 
         groups = [real(name) for name in listed(group_by)]
         if odd := [name for name in groups if "[" in types[name] or types[name].startswith(("STRUCT", "MAP"))]:
@@ -65,32 +64,38 @@ def create_views(
             )
         if period and not types[real(period[0])].startswith(("DATE", "TIMESTAMP")):
             raise SqlrocError(f"the period column {period[0]!r} must be a date or a timestamp. Cast it first.")
-        spec = ViewSpec(
-            source=table,
-            label=label_expression(con, f"FROM {table}", identifier(real(label)), value(weight), positive, negative),
-            score=identifier(real(score)),
+        weight = real(weight) if isinstance(weight, str) else weight
+        positives, negatives = label_lists(
+            con, f"FROM {table}", identifier(real(label)), column_or_number(weight), positive, negative
+        )
+        recipe = Recipe(
+            view="errors",
+            source=parts,
+            label=real(label),
+            score=real(score),
+            positive=positives,
+            negative=negatives,
             group_by=groups,
             period=period and (real(period[0]), *period[1:]),
-            weight=value(weight),
+            weight=weight,
             weight_kind=weight_kind,
             lower_is_positive=lower_is_positive,
             threshold=threshold,
-            cost_fp=value(cost_fp),
-            cost_fn=value(cost_fn),
+            cost_fp=real_or_number(cost_fp),
+            cost_fn=real_or_number(cost_fn),
+            shown=[name for name in types if name not in groups],
         )
-        spec.row_columns = _plain_columns(
-            types, groups, added=["error_type", "margin", *(["period"] if period else [])]
-        )
+        spec = recipe.spec(con)
         _check_rows(con, spec)
-        start = sqlglot.to_table(table, dialect="duckdb").name if prefix is None else prefix
-        names = {f"{start}_{view}": spec.query(view) for view in VIEWS}
-        for name, query in names.items():
-            _replace(con, name, query, "TABLE" if materialize else "VIEW")
+        names = {f"{parts[-1] if prefix is None else prefix}_{view}": view for view in VIEWS}
+        for name, view in names.items():
+            comment = replace(recipe, view=view, shown=recipe.shown if view == "errors" else []).comment()
+            _replace(con, name, spec.query(view), "TABLE" if materialize else "VIEW", comment)
     return list(names)
 
 
-def _stored_source(con: Connection, source: str) -> Sql:
-    """The source's name without its database's, which would break the views when the file is renamed."""
+def _stored_source(con: Connection, source: str) -> list[str]:
+    """The parts of the source's name, without its database's, which would break the views in a renamed file."""
     found = table_name(con, source)
     if found is None:
         raise SqlrocError(
@@ -100,26 +105,13 @@ def _stored_source(con: Connection, source: str) -> Sql:
     parts = [part.name for part in sqlglot.to_table(found, dialect="duckdb").parts]
     ((database,),) = con.execute("SELECT current_database()").fetchall()
     if len(parts) > 1 and parts[0].lower() == database.lower():
-        return identifier(*parts[1:])
+        return parts[1:]
     schemas = con.execute(
         "SELECT lower(schema_name) FROM duckdb_schemas() WHERE database_name = ?", [database]
     ).fetchall()
     if len(parts) > 2 or (len(parts) == 2 and (parts[0].lower(),) not in schemas):
         raise SqlrocError(f"{source!r} is in another database, which readers of this one would lack. Copy it in first.")
-    return found
-
-
-def _plain_columns(types: dict[str, str], groups: list[str], added: list[str]) -> dict[str, Sql]:
-    columns = {}
-    for name, kind in types.items():
-        value: str = identifier(name)
-        if _OTHER_NUMBER.fullmatch(kind):
-            value = f"CASE WHEN isfinite(CAST({value} AS DOUBLE)) THEN CAST({value} AS DOUBLE) END"
-        elif not _PLAIN_TYPE.fullmatch(kind):
-            value = f"CAST({value} AS VARCHAR)"
-        if name not in groups:
-            columns[f"{name}_1" if name.lower() in added else name] = Sql(value)
-    return columns
+    return parts
 
 
 def _check_rows(con: Connection, spec: ViewSpec) -> None:
@@ -132,7 +124,7 @@ def _check_rows(con: Connection, spec: ViewSpec) -> None:
     ).fetchall()
 
 
-def _replace(con: Connection, name: str, query: str, kind: str) -> None:
+def _replace(con: Connection, name: str, query: str, kind: str, comment: str) -> None:
     for old_kind, is_ours in con.execute(_EXISTING, [MARK, name]).fetchall():
         if not is_ours:
             raise SqlrocError(f"{name!r} exists, and sqlroc did not make it. Choose another prefix (--prefix).")
@@ -141,4 +133,4 @@ def _replace(con: Connection, name: str, query: str, kind: str) -> None:
     if repeated := [column for column in columns if columns.count(column) > 1]:
         raise SqlrocError(f"the group column {repeated[0]!r} has the name of a result column. Rename it first.")
     con.execute(f"CREATE {kind} {identifier(name)} AS {query}")
-    con.execute(f"COMMENT ON {kind} {identifier(name)} IS {literal(f'Made by create_views. {MARK}')}")
+    con.execute(f"COMMENT ON {kind} {identifier(name)} IS {literal(comment)}")

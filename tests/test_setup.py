@@ -1,5 +1,6 @@
 """connect, register, install and uninstall."""
 
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +10,7 @@ import pytest
 from support import predictions
 
 import sqlroc
-from sqlroc import macros, storage
+from sqlroc import macros, storage, upgrades
 
 AUC = "SELECT auc(i > 2, i) FROM range(5) t(i)"
 
@@ -70,7 +71,7 @@ def test_a_macro_of_the_users_is_never_replaced(path):
 
 
 def test_a_failed_install_changes_nothing(path, monkeypatch):
-    monkeypatch.setattr(storage, "definitions", lambda: macros.definitions() + "SELECT error('disk full');")
+    monkeypatch.setattr(upgrades, "definitions", lambda: macros.definitions() + "SELECT error('disk full');")
     with pytest.raises(sqlroc.SqlrocError, match="disk full"):
         sqlroc.install(path)
     assert stored_macros(path) == []
@@ -79,8 +80,8 @@ def test_a_failed_install_changes_nothing(path, monkeypatch):
 def test_a_killed_install_changes_nothing(path):
     program = """
 import os, sys, sqlroc
-store = sqlroc.storage.store_macros
-sqlroc.storage.store_macros = lambda con: (store(con), os._exit(9))
+store = sqlroc.upgrades.store_macros
+sqlroc.upgrades.store_macros = lambda con: (store(con), os._exit(9))
 sqlroc.install(sys.argv[1])"""
     assert subprocess.run([sys.executable, "-c", program, path]).returncode == 9
     assert stored_macros(path) == []
@@ -156,3 +157,83 @@ def test_a_warm_call_does_not_load_the_macros_again(monkeypatch):
 def test_importing_leaves_out_the_heavy_libraries():
     program = "import sys, sqlroc; print({'altair', 'typer', 'rich', 'jinja2', 'pandas'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+def printed_by(program, *arguments):
+    return subprocess.check_output([sys.executable, "-c", program, *arguments], text=True, timeout=60)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no fork")
+def test_a_forked_worker_works_or_names_the_remedy():
+    program = """
+import multiprocessing, sqlroc, polars as pl
+def work():
+    return sqlroc.auc(pl.DataFrame({"y": [0, 1], "s": [1, 2]}), "y", "s")["auc"].item()
+for _ in range(2):
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        try:
+            print(pool.apply_async(work).get(30))
+        except sqlroc.SqlrocError as error:
+            print(error)
+    work()"""
+    before_any_call, after_a_call = printed_by(program).splitlines()
+    assert before_any_call == "1.0"
+    assert 'get_context("spawn")' in after_a_call
+
+
+def test_a_connection_works_after_its_first_transaction_is_rolled_back(monkeypatch):
+    con, wanted = duckdb.connect(), sqlroc.auc(predictions(), "y", "s")
+    for end in con.rollback, con.rollback, con.commit:
+        con.begin()
+        con.execute("CREATE TABLE mine AS SELECT 1")
+        for _ in range(2):
+            assert sqlroc.auc(predictions(), "y", "s", con=con).equals(wanted)
+        assert con.execute(AUC).fetchall() == [(1,)]  # by way of a UDF
+        end()
+    monkeypatch.delattr(macros.Macro, "statements")
+    assert sqlroc.auc(predictions(), "y", "s", con=con).equals(wanted)
+    assert con.execute("FROM mine").fetchall() == [(1,)]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on file size")
+@pytest.mark.parametrize("room", [0, 5000, 20_000])
+def test_a_failed_write_does_not_block_the_retry(path, room):
+    program = f"""
+import resource, sys, sqlroc
+resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))
+try:
+    sqlroc.install(sys.argv[1])
+except sqlroc.SqlrocError as error:
+    print(error)"""
+    assert "too large" in printed_by(program, path)
+    sqlroc.install(path)
+    assert len(stored_macros(path)) == len(macros.all_macros())
+    assert storage.opens_in_duckdb_1_4(path)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_ctrl_c_stops_an_endless_call_and_leaves_the_connection_usable():
+    program = f"""
+import os, signal, threading, sqlroc
+signal.signal(signal.SIGINT, signal.default_int_handler)
+con = sqlroc.connect()
+con.execute("SET enable_progress_bar = false")
+con.execute("CREATE VIEW endless AS SELECT i % 2 AS y, i % 3 / 3 AS s FROM range(1000000000000) t(i)")
+threading.Timer(1, os.kill, [os.getpid(), {signal.SIGINT.value}]).start()
+try:
+    sqlroc.confusion_at("endless", "y", "s", con=con)
+except KeyboardInterrupt:
+    print(con.execute({AUC!r}).fetchall(), signal.getsignal(signal.SIGINT) is signal.default_int_handler)"""
+    assert printed_by(program) == "[(1.0,)] True\n"
+
+
+def test_ctrl_c_inside_a_udf_is_a_keyboard_interrupt():
+    program = """
+import signal, duckdb, polars as pl, sqlroc
+signal.signal(signal.SIGINT, signal.default_int_handler)
+con, rows = duckdb.connect(config={"threads": 1}), pl.DataFrame({"y": [0, 1], "s": [1, 2]})
+try:
+    sqlroc.best_cutoff(rows, "y", "s", maximize=lambda *_: signal.raise_signal(signal.SIGINT), con=con)
+except KeyboardInterrupt:
+    print("stopped")"""
+    assert printed_by(program) == "stopped\n"
