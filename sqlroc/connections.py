@@ -158,13 +158,13 @@ def _create_udfs(con: Connection) -> None:
         if (name,) not in present:
             # Marked as having side effects, a UDF is not run again for each use of its result.
             options: dict[str, Any] = {"type": "arrow", "null_handling": "special", "side_effects": True}
-            signature = function, [con.dtype(each) for each in parameters], con.dtype(result)
+            options |= {"parameters": [con.dtype(each) for each in parameters], "return_type": con.dtype(result)}
             try:
-                con.create_function(name, *signature, **options)
+                con.create_function(name, function, **options)
             except duckdb.NotImplementedException:
                 # After a rollback the UDF is gone, yet this connection never takes its name again.
                 other = f"{name}_{uuid.uuid4().hex}"
-                con.create_function(other, *signature, **options)
+                con.create_function(other, function, **options)
                 arguments = ", ".join(f"sqlroc_a{index}" for index in range(len(parameters)))
                 con.execute(f"CREATE TEMP MACRO {name}({arguments}) AS {other}({arguments})")
 

@@ -80,7 +80,9 @@ def _internal_comment() -> str:
 
 def other_release() -> str:
     """SQL for whether the current database holds the macros of another release."""
-    return f"EXISTS ({OUR_MACROS} AND starts_with(comment, 'Internal') AND comment <> '{_internal_comment()}')"
+    return f"""EXISTS (SELECT 1 FROM duckdb_functions()
+    WHERE database_name = current_database() AND ends_with(comment, '{MARK}')
+    GROUP BY schema_name HAVING NOT bool_or(comment = '{_internal_comment()}'))"""
 
 
 def table_macro(name: str) -> Macro:

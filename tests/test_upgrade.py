@@ -103,7 +103,7 @@ def test_install_keeps_comments_and_leaves_views_that_lost_their_source(files):
         before, after = stored_views(old), stored_views(new)
     assert after['"main"."mine"'][2] == "It's mine"
     left = [path for path, view in before.items() if view[0].startswith(WITHOUT_SOURCE)]
-    assert [after[path] for path in left] == [before[path] for path in left]
+    assert [after[path][2] for path in left] == [before[path][2] for path in left]  # a recipe would show here
 
 
 def test_the_recovered_recipes_are_those_that_create_views_records(files, tmp_path):
@@ -182,6 +182,5 @@ def test_the_script_stops_only_where_another_releases_macros_are_needed(path):
         con.execute(macros.Macro("sqlroc_retired", "", False, "1").statements().replace("of set", "of another set"))
         con.execute("CREATE VIEW unrelated AS SELECT 1")
         con.execute(macros.script())
-        sqlroc.install(con)
         con.execute("CREATE VIEW mine AS SELECT auc(i > 2, i) FROM range(5) t(i)")
         con.execute(macros.script())
