@@ -1,10 +1,11 @@
 """Runs a table macro for a Python function: maps its arguments to SQL, and its result back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
+import numpy as np
 import polars as pl
 
 from sqlroc import frames, own_metrics, plans
@@ -12,7 +13,7 @@ from sqlroc.errors import SqlrocError, translated_errors
 from sqlroc.labels import label_expression
 from sqlroc.macros import table_macro
 from sqlroc.names import find, listed
-from sqlroc.quoting import Sql, macro_call
+from sqlroc.quoting import Sql, literal, macro_call
 from sqlroc.sources import Column, Needs, Role, Source, lend, open_source
 
 Columns: TypeAlias = Column | Iterable[Column]
@@ -39,7 +40,7 @@ _WHOLE_ROWS = ("misclassified", "apply_cutoffs")
 class Model:
     name: str
     score: str
-    lower_is_positive: bool
+    lower_is_positive: bool | None
 
 
 def call(function: str, given: dict[str, Any]) -> pl.DataFrame:
@@ -58,6 +59,7 @@ def call(function: str, given: dict[str, Any]) -> pl.DataFrame:
             arguments["label"] = label_expression(
                 source.con, source.query, arguments["label"], weight, positive, negative
             )
+        _meet_half_floats(arguments, models, source)
         if "cutoffs" in arguments:
             arguments["cutoffs"] = _lend_cutoffs(arguments, needs, source, cleanup)
         if callable(arguments.get("maximize")):
@@ -86,6 +88,8 @@ def _models(given: dict[str, Any], needs: Needs) -> list[Model]:
     aliases = [needs.add(score, "number", "score") for score in listed(given.pop("score"))]
     names = [needs.name(alias) for alias in aliases]
     direction = given.pop("lower_is_positive")
+    if direction is None:  # apply_cutoffs then takes that of the cutoffs.
+        return [Model(name, alias, None) for name, alias in zip(names, aliases, strict=True)]
     directions = list(direction) if isinstance(direction, Iterable) else [direction] * len(aliases)
     if not names or len(set(names)) < len(names):
         raise SqlrocError(f"score is {names}, but must be one or more columns with different names.")
@@ -110,8 +114,26 @@ def _sql_arguments(given: dict[str, Any], needs: Needs) -> dict[str, Any]:
         elif name in ("group_by", "features"):
             arguments[name] = [needs.add(each, "key", name) for each in listed(value)]
         else:
-            arguments[name] = value
+            arguments[name] = list(value) if isinstance(value, Iterator) else value
     return arguments
+
+
+def _meet_half_floats(arguments: dict[str, Any], models: list[Model], source: Source) -> None:
+    """DuckDB has no Float16, in which 0.8 is 0.7998. So the score nearest to a threshold becomes it."""
+    halves = [alias for alias, kind in source.dtypes.items() if kind == pl.Float16]
+    if not halves:
+        return
+    given = [each for name in ("threshold", "threshold_a", "threshold_b") for each in listed(arguments.get(name))]
+    if "thresholds" in arguments:
+        given += listed(arguments["thresholds"])
+    if isinstance(cutoffs := arguments.get("cutoffs"), pl.DataFrame):
+        given += cutoffs.get_column("threshold", default=pl.Series()).to_list()
+    scores = {model.score for model in models} | {arguments.get("score_a"), arguments.get("score_b")}
+    nearest = {float(np.float16(each)): each for each in given if isinstance(each, float) and abs(each) < 65504}
+    if nearest and (aliases := scores.intersection(halves)):
+        meanings = f"map({literal(nearest.keys())}, {literal(nearest.values())})"
+        met = ", ".join(f"CAST(coalesce({meanings}[{alias}], {alias}) AS FLOAT) AS {alias}" for alias in aliases)
+        source.query, source.view = Sql(f"SELECT * REPLACE ({met}) FROM ({source.query})"), None
 
 
 def _lend_cutoffs(arguments: dict[str, Any], needs: Needs, source: Source, cleanup: ExitStack) -> str:
@@ -121,6 +143,8 @@ def _lend_cutoffs(arguments: dict[str, Any], needs: Needs, source: Source, clean
     columns = {"threshold": "threshold"} | {alias: needs.name(alias) for alias in arguments["group_by"]}
     if absent := [name for name in columns.values() if name not in cutoffs.columns]:
         raise SqlrocError(f"cutoffs has no column {absent[0]!r}. It needs `threshold`, and each column of group_by.")
+    if "lower_is_positive" in cutoffs.columns:
+        columns["lower_is_positive"] = "lower_is_positive"
     chosen = cutoffs.select(pl.nth(find(name, cutoffs.columns)).alias(alias) for alias, name in columns.items())
     return lend(source.con, chosen.cast(pl.Schema(frames.stand_ins(chosen.schema))), cleanup)
 
@@ -141,11 +165,13 @@ def _run_model(function: str, arguments: dict[str, Any], source: Source, model: 
 
 
 def _hull_of_models(arguments: dict[str, Any], source: Source, models: list[Model]) -> pl.DataFrame:
-    """One hull over several score columns, which are stacked and turned to point the same way."""
+    """One hull on the rows that all of the scores have. They are stacked and turned to point the same way."""
     if arguments["model"] is not None:
         raise SqlrocError("give roc_hull either several scores or a model column, not both.")
+    all_scored = " AND ".join(f"{model.score} IS NOT NULL" for model in models)
     stacked = " UNION ALL ".join(
-        f"SELECT *, {index} AS sqlroc_index, sqlroc_turn(sqlroc_double({model.score}), {model.lower_is_positive}) "
+        f"SELECT *, {index} AS sqlroc_index, CASE WHEN {all_scored} "
+        f"THEN sqlroc_turn(sqlroc_double({model.score}), {model.lower_is_positive}) END "
         f"AS sqlroc_stacked FROM ({source.query}) WHERE sqlroc_check_score('score', {model.score})"
         for index, model in enumerate(models)
     )

@@ -30,6 +30,7 @@ def choose(
     costs = [arguments[name] for name in ("cost_fp", "cost_fn") if name in arguments]
     kernel_applies = (
         "weight" not in arguments
+        and (not function.endswith("cutoff") or not any(frame.drop(score).null_count().row(0)))
         and all(arguments[name] == unused for name, unused in lacks.items())
         and all(type(cost) in (int, float) and math.isfinite(cost) for cost in costs)
         # A kernel pays for each group in Python.

@@ -120,7 +120,7 @@ def _check_rows(con: Connection, spec: ViewSpec) -> None:
     arguments = f"{spec.label}, {spec.score}, [], {spec.weight or 1}, {literal(spec.lower_is_positive)}, {costs}"
     con.execute(
         f"WITH sqlroc_predictions AS (FROM {spec.source}) "
-        f"SELECT count(*) FROM sqlroc_cost_input('sqlroc_predictions', {arguments}, checks := {spec.checks})"
+        f"SELECT count(*) FROM sqlroc_cost_input('sqlroc_predictions', {arguments}) WHERE {spec.checks}"
     ).fetchall()
 
 

@@ -29,6 +29,15 @@ class Point(NamedTuple):
         return [float(count) for count in self[1:]]
 
 
+def n_flagged(frame, threshold):
+    """The weight of the scored rows at or above the threshold, labelled or not."""
+    return sum(exact(w) for s, w in frame.select("s", "w").rows() if s is not None and s >= threshold)
+
+
+def n_scored(frame):
+    return n_flagged(frame, -math.inf)
+
+
 def rows_of(frame):
     present = frame.drop_nulls(["y", "s"]).select("y", "s", "w", "amount").rows()
     return [Row(y, s, exact(w), exact(amount)) for y, s, w, amount in present if w]
@@ -75,8 +84,8 @@ def cost(rows, threshold, costs):
     )
 
 
-def cheapest(rows, costs, max_flagged=math.inf):
-    allowed = [point for point in points(rows) if point.tp + point.fp <= max_flagged]
+def cheapest(rows, costs, max_flagged=math.inf, frame=None):
+    allowed = [point for point in points(rows) if frame is None or n_flagged(frame, point.threshold) <= max_flagged]
     return min(allowed, key=lambda point: cost(rows, point.threshold, costs))
 
 
@@ -102,11 +111,13 @@ def metric(name, tp, fp, fn, tn):
     }[name]
 
 
-def best(rows, maximize, max_flagged=math.inf, max_flag_rate=1, **minimums):
+def best(frame, maximize, max_flagged=math.inf, max_flag_rate=1, **minimums):
+    rows = rows_of(frame)
+
     def is_feasible(p):
         return (
             metric(maximize, *p[1:]) is not None
-            and p.tp + p.fp <= min(max_flagged, exact(max_flag_rate) * sum(p[1:]))
+            and n_flagged(frame, p.threshold) <= min(max_flagged, exact(max_flag_rate) * n_scored(frame))
             and all((metric(name.removeprefix("min_"), *p[1:]) or 0) >= exact(low) for name, low in minimums.items())
         )
 
@@ -116,14 +127,20 @@ def best(rows, maximize, max_flagged=math.inf, max_flag_rate=1, **minimums):
     return next((p for p in optima if not any(q != p and q.fp <= p.fp and q.fn <= p.fn for q in optima)), None)
 
 
-def band(rows, cost_fp, cost_review, max_reviewed=math.inf):
+def band(frame, cost_fp, cost_review, max_reviewed=math.inf):
     """(cost, flag point, review point) of the cheapest pair, where a miss costs the row's amount."""
+    rows = rows_of(frame)
     curve = points(rows)
+    flagged = [n_flagged(frame, point.threshold) for point in curve]
     missed = [cost(rows, point.threshold, (0, "amount", 0, 0)) for point in curve]
     pairs = [
-        (upper.fp * exact(cost_fp) + reviewed * exact(cost_review) + missed[j], upper, lower)
+        (
+            upper.fp * exact(cost_fp) + (lower.tp + lower.fp - upper.tp - upper.fp) * exact(cost_review) + missed[j],
+            upper,
+            lower,
+        )
         for i, upper in enumerate(curve)
         for j, lower in enumerate(curve)
-        if j >= i and (reviewed := lower.tp + lower.fp - upper.tp - upper.fp) <= max_reviewed
+        if j >= i and flagged[j] - flagged[i] <= max_reviewed
     ]
     return min(pairs, key=lambda pair: pair[0])

@@ -10,7 +10,7 @@ from support import COUNTS, assert_same, predictions, sql
 
 import sqlroc
 from sqlroc.macros import all_macros, table_macro
-from sqlroc.quoting import Sql, macro_call
+from sqlroc.quoting import Sql, literal, macro_call
 
 FUNCTIONS = sorted({macro.name for macro in all_macros() if macro.is_public and macro.is_table})
 BASE = predictions(n=150)
@@ -25,6 +25,7 @@ REQUIRED = {
 COLUMNS = {"label", "score", "score_a", "score_b", "scores", "actual", "predicted", "weight", "cost_fn"}
 QUICKER = {"replicates": 10, "min_rows": 1}
 ROW_RESULTS = {"misclassified", "apply_cutoffs"}
+AGGREGATES = ["auc({})", "youden_cutoff({})", "min_cost_cutoff({}, 1, 1)", "roc_points({})", "confusion_at({})"]
 
 
 def parameters(function):
@@ -129,6 +130,83 @@ def test_row_order_and_threads_do_not_matter(stored, run, function):
         assert_same(run(function, BASE.reverse()), result)
     finally:
         stored.execute("RESET threads")
+
+
+SETTINGS = {
+    "default_order": "desc", "default_null_order": "nulls_first", "integer_division": "true",
+    "default_collation": "nocase", "ieee_floating_point_ops": "false", "preserve_insertion_order": "false",
+    "preserve_identifier_case": "false", "TimeZone": "Asia/Tokyo",
+}  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def unusual():
+    """A connection with every setting that changes what plain SQL means."""
+    with duckdb.connect() as con:
+        sqlroc.install(con)
+        con.execute("".join(f"SET {name} = '{value}';" for name, value in SETTINGS.items()))
+        yield con
+
+
+def variants(function):
+    """Arguments that lead a function down each of its paths."""
+    choices = {
+        "max_points": [5], "thresholds": [[0.2, 0.5]], "max_flagged": [20], "max_reviewed": [9], "cluster": ["case"],
+        "model": ["case"], "scheme": ["earlier"], "features": [["amount", "case", "moment"]], "weight": ["w"],
+        "lower_is_positive": [True], "rule": ["corner", "best"],
+    }  # fmt: skip
+    if function == "roc_average":
+        choices["method"] = ["threshold"]
+    if "rule" in parameters(function):
+        del choices["max_flagged"]
+    return [{}] + [{name: each} for name in parameters(function) for each in choices.get(name, [])]
+
+
+@every_function
+def test_no_setting_changes_a_value(run, unusual, function):
+    frame = with_value("s", None).with_columns(
+        pl.col("g").replace("south", "NORTH"),
+        case=pl.Series(["a", "A", "b"] * 50),
+        moment=pl.datetime(2025, "fold", 1, 20, time_zone="UTC"),
+    )
+    for changes in variants(function):
+        changes |= {} if function in ROW_RESULTS else {"group_by": ["g"]}
+        found = sql(unusual, frame, f"FROM {call_in_sql(unusual, function, **changes)}").drop("moment", strict=False)
+        wanted = run(function, frame, **changes).drop("moment", strict=False)
+        assert_same(found.sort(pl.all()), wanted.sort(pl.all()))
+    if function not in ROW_RESULTS:
+        assert_same(sql(unusual, BASE, f"FROM {call_in_sql(unusual, function)}"), run(function, BASE))
+
+
+@pytest.mark.parametrize("call", AGGREGATES)
+def test_no_setting_changes_an_aggregate(stored, unusual, call):
+    query = f"SELECT {call.format('y, s')} AS value FROM t"
+    assert sql(unusual, BASE, query).equals(sql(stored, BASE, query))
+
+
+CONSTANTS = {
+    "threshold": 0.3, "threshold_a": 0.3, "threshold_b": 0.6, "thresholds": [0.2, 0.7], "max_flagged": 20,
+    "max_reviewed": 9, "max_flag_rate": 0.2, "min_recall": 0.1, "min_precision": 0.1, "min_specificity": 0.1,
+    "maximize": "recall", "max_fpr": 0.2, "bins": 3, "level": 0.8, "steps": 4, "min_rows": 5, "seed": 3,
+    "replicates": 5, "weight_kind": "sampling", "scheme": "earlier", "lower_is_positive": True,
+    "lower_is_positive_a": True, "lower_is_positive_b": True, "classes": [True, False],
+}  # fmt: skip
+INNER_NAMES = ["score", "grp", "pos", "tp", "n", "size", "point", "loss", "n_pos", "key", "z", "bin"]
+
+
+@having(*CONSTANTS)
+@pytest.mark.parametrize("spelling", ["bare", "own name", "qualified", "subquery"])
+def test_no_name_of_the_callers_is_captured(stored, run, function, spelling):
+    constants = {name: value for name, value in CONSTANTS.items() if name in parameters(function)}
+    fixed = {"rule": "best"} if "rule" in parameters(function) else {}
+    columns = dict(zip(constants, constants if spelling == "own name" else INNER_NAMES, strict=False))
+    forms = {"qualified": "r.{}", "subquery": "(SELECT {} FROM points)"}
+    arguments = {name: Sql(forms.get(spelling, "{}").format(column)) for name, column in columns.items()}
+    row = ", ".join(f"{literal(constants[name])} AS {column}" for name, column in columns.items())
+    call = call_in_sql(stored, function, **arguments, **fixed)
+    outer = "" if spelling == "subquery" else "points AS r, "
+    found = sql(stored, BASE, f"WITH points AS (SELECT {row}) SELECT result.* FROM {outer}{call} AS result")
+    assert_same(found.sort(pl.all()), run(function, BASE, **constants, **fixed).sort(pl.all()))
 
 
 @with_groups
@@ -246,7 +324,8 @@ def test_missing_rows_are_left_out_and_counted(run, function):
         BASE.head(3).with_columns(s=pl.lit(None, pl.Float64)),
     ]
     result, wanted = run(function, pl.concat([BASE, *gaps])), run(function, BASE)
-    assert_same(result.drop("n_missing", strict=False), wanted.drop("n_missing", strict=False))
+    counts_all_rows = ["n_missing", "n_flagged", "n_reviewed"]
+    assert_same(result.drop(counts_all_rows, strict=False), wanted.drop(counts_all_rows, strict=False))
     if result.height == 1:
         assert result["n_missing"].item() == 5
 
@@ -274,6 +353,7 @@ def test_lower_is_positive_mirrors_the_scores(run, function):
     grid = {"thresholds": [0.25, 0.5, 0.75]} if function == "decision_curve" else {}
     mirrored = run(function, frame.with_columns(s=1 - pl.col("s"), b=1 - pl.col("b")), **directions, **grid)
     thresholds = [name for name in mirrored.columns if "threshold" in name]
+    mirrored = mirrored.with_columns(pl.selectors.by_name("lower_is_positive", require_all=False).not_())
     assert_same(
         mirrored.with_columns((1 - pl.col(name)).alias(name) for name in thresholds), run(function, frame, **grid)
     )
@@ -335,9 +415,7 @@ def test_bad_arguments_say_what_is_allowed(refuses, function, name):
 
 
 @pytest.mark.parametrize("connection", ["stored", "tuned"])
-@pytest.mark.parametrize(
-    "call", ["auc({})", "youden_cutoff({})", "min_cost_cutoff({}, 1, 1)", "roc_points({})", "confusion_at({})"]
-)
+@pytest.mark.parametrize("call", AGGREGATES)
 def test_aggregate_forms_refuse_bad_input(request, connection, call):
     con = request.getfixturevalue(connection)
     for frame, columns, message in [

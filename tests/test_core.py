@@ -98,7 +98,8 @@ def test_min_cost_cutoff(stored, weights, costs, capacity):
     )
     for given, result in each_group(frame, in_each_plan(stored, frame, "min_cost_cutoff", own)):
         rows = brute.rows_of(given)
-        point = brute.cheapest(rows, costs, math.inf if capacity is None else capacity)
+        point = brute.cheapest(rows, costs, math.inf if capacity is None else capacity, given)
+        assert result["n_flagged"].item() == close(brute.n_flagged(given, point.threshold))
         assert result["threshold"].item() == (point.threshold if rows else None)
         assert result["total_cost"].item() == close(brute.cost(rows, point.threshold, costs) if rows else None)
 

@@ -166,3 +166,8 @@ def test_roc_average():
     for threshold, fpr, tpr in by_threshold.select("threshold", "fpr", "tpr").rows():
         rates = [[(fold.filter(y=label)["s"] >= threshold).mean() for fold in folds] for label in (False, True)]
         assert [fpr, tpr] == close(list(np.mean(rates, axis=1)))
+
+
+def test_a_hull_of_several_scores_uses_the_rows_that_all_have():
+    gaps = FRAME.with_columns(b=pl.when(pl.col("fold") > 1).then("b"))
+    assert_same(sqlroc.roc_hull(gaps, "y", ["s", "b"]), sqlroc.roc_hull(gaps.drop_nulls(), "y", ["s", "b"]))

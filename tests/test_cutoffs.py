@@ -36,7 +36,7 @@ def test_corner_cutoff(weights):
 def test_best_cutoff(weights, maximize, limits):
     frame = random_cases(1, weights=weights, most_rows=20)
     for given, result in each_group(frame, sqlroc.best_cutoff(frame, "y", "s", maximize, **limits, **BY_CASE)):
-        point = brute.best(brute.rows_of(given), maximize, **limits)
+        point = brute.best(given, maximize, **limits)
         assert result.select("feasible", "threshold").row(0) == (point is not None, point and point.threshold)
         assert list(result.select(COUNTS).row(0)) == close(point.counts if point else [None] * 4)
 
@@ -64,8 +64,8 @@ def test_review_band(weights, capacity):
     for given, result in each_group(
         frame, sqlroc.review_band(frame, "y", "s", 1.2, "amount", 0.3, capacity, **BY_CASE)
     ):
-        if rows := brute.rows_of(given):
-            cost, upper, lower = brute.band(rows, 1.2, 0.3, math.inf if capacity is None else capacity)
+        if brute.rows_of(given):
+            cost, upper, lower = brute.band(given, 1.2, 0.3, math.inf if capacity is None else capacity)
             assert result.select("flag_threshold", "review_threshold").row(0) == (upper.threshold, lower.threshold)
             sizes = [lower.fn + lower.tn, lower.tp + lower.fp - upper.tp - upper.fp, upper.tp + upper.fp]
             assert list(result.select("n_pass", "n_review", "n_flag", "total_cost").row(0)) == close([*sizes, cost])
@@ -76,12 +76,12 @@ def test_apply_cutoffs_flags_what_the_cutoff_counted(stored, lower):
     frame = predictions().with_columns(pl.col("g").replace("north", None), pl.col("s").cast(pl.Float32), flagged=7)
     frame = frame.with_columns(pl.col("s") * (-1 if lower else 1))
     cutoffs = sqlroc.youden_cutoff(frame, "y", "s", group_by=["g", "fold"], lower_is_positive=lower)
-    result = sqlroc.apply_cutoffs(frame, "s", cutoffs, ["g", "fold"], lower_is_positive=lower)
+    result = sqlroc.apply_cutoffs(frame, "s", cutoffs, ["g", "fold"])
     assert result.drop("threshold", "flagged").equals(frame.rename({"flagged": "flagged_1"}))
     flagged = result.group_by("g", "fold").agg(pl.col("flagged").sum()).sort("g", "fold", nulls_last=True)["flagged"]
     assert flagged.to_list() == (cutoffs["tp"] + cutoffs["fp"]).to_list()
     stored.register("chosen", cutoffs.to_arrow())
-    query = f"FROM apply_cutoffs(t, s, chosen, group_by := ['g', 'fold'], lower_is_positive := {lower})"
+    query = "FROM apply_cutoffs(t, s, chosen, group_by := ['g', 'fold'])"
     assert_same(sql(stored, frame, query), result)
 
 
@@ -105,3 +105,40 @@ def test_apply_cutoffs_needs_one_threshold_for_each_group(groups, thresholds, me
 def test_apply_cutoffs_keeps_a_row_without_a_score():
     result = sqlroc.apply_cutoffs(pl.DataFrame({"s": [0.5, None, 0.4]}), "s", pl.DataFrame({"threshold": [0.5]}))
     assert result["flagged"].to_list() == [True, None, False]
+
+
+CHOOSERS = {
+    "youden_cutoff": [], "corner_cutoff": [], "best_cutoff": [], "min_cost_cutoff": [1, 3], "bootstrap_cutoff": [],
+    "review_band": [4, 9, 1],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("function", CHOOSERS)
+@pytest.mark.parametrize("n", [400, 25_000])
+def test_a_cutoff_carries_its_direction_and_counts_every_flag(function, n):
+    frame = predictions(n=n).with_columns(-pl.col("b"), y=pl.when(pl.col("fold") > 1).then("y"))
+    options = {"replicates": 2} if function == "bootstrap_cutoff" else {}
+    cutoff = getattr(sqlroc, function)(frame, "y", "b", *CHOOSERS[function], lower_is_positive=True, **options)
+    cutoff = cutoff.rename({"flag_threshold": "threshold"}, strict=False)
+    flagged = frame["b"] <= cutoff["threshold"].item()
+    assert cutoff["n_flagged"].item() == flagged.sum() > 0
+    assert sqlroc.apply_cutoffs(frame, "b", cutoff)["flagged"].equals(flagged)
+    with pytest.raises(sqlroc.SqlrocError, match="lower_is_positive is false, but the cutoffs were chosen with true"):
+        sqlroc.apply_cutoffs(frame, "b", cutoff, lower_is_positive=False)
+    by_hand = sqlroc.apply_cutoffs(frame, "b", cutoff.select("threshold"), lower_is_positive=True)
+    assert by_hand["flagged"].equals(flagged)
+
+
+def test_capacities_count_rows_whose_labels_are_still_to_come():
+    frame = predictions(n=30_000).with_columns(y=pl.when(pl.int_range(pl.len()) % 50 == 0).then("y"))
+    lowest_allowed = frame["b"].top_k(1000).min()
+    wanted = frame.filter("y", pl.col("b") >= lowest_allowed)["b"].min()
+    for found in [
+        sqlroc.best_cutoff(frame, "y", "b", "recall", max_flagged=1000),
+        sqlroc.best_cutoff(frame, "y", "b", "recall", max_flag_rate=1 / 30),
+        sqlroc.min_cost_cutoff(frame, "y", "b", 0, 1, max_flagged=1000),
+    ]:
+        assert found.select("threshold", "n_flagged").row(0) == (wanted, (frame["b"] >= wanted).sum())
+    band = sqlroc.review_band(frame, "y", "b", 5, 5, 0.1, max_reviewed=1000).row(0, named=True)
+    reviewed = frame["b"].is_between(band["review_threshold"], band["flag_threshold"], closed="left").sum()
+    assert 0 < band["n_reviewed"] == reviewed <= 1000

@@ -231,6 +231,7 @@ def test_types_of_scores_and_labels(engine):
         positive="it's \\",
         negative=["a", "b"],
     )
+    compare(engine, frame.with_columns(y=pl.Series(["Übel", "gut", "übel", "gut"])), "auc", positive="Übel")
     compare(engine, frame.clear(), "auc")
 
 
@@ -246,6 +247,8 @@ def test_types_of_scores_and_labels(engine):
         ("confusion_matrix", {"w": [None, 1]}, {"weight": "w"}, "weight is NULL"),
         ("min_cost_cutoff", {"c": [None, 1.0]}, {"cost_fp": 1, "cost_fn": "c"}, "cost_fn is NULL"),
         ("confusion_at", {"s": [1.5, 0.1]}, {}, "outside"),
+        ("auc", {"y": [1.0, float("nan")]}, {"positive": 1}, "label is '?NaN"),
+        ("confusion_matrix", {}, {}, "looks like a score"),
         ("auc", {"y": ["a", "b"]}, {"positive": "c"}, "a label that occurs"),
         ("auc", {"y": ["a", "b", "c"], "s": [1, 2, 3]}, {"positive": "c"}, "more than one label"),
         ("auc", {"y": ["a", "b"]}, {"positive": "a", "negative": "c"}, "label is '?b"),
@@ -286,6 +289,13 @@ def test_postgres_views_equal_the_duckdb_views(postgres, costs):
         found, wanted = (each.run(f"SELECT * FROM v_{view}") for each in (postgres, local))
         order = [name for name in ("g", "period", "cost_ratio", "rule", "point", "bin") if name in wanted.columns]
         assert_same(found.sort(order), wanted.sort(order))
+
+
+@pytest.mark.parametrize("labels", [("1", "0"), ("true", "false"), ("'yes'", "'no'")])
+def test_postgres_takes_a_view_with_constant_labels(postgres, labels):
+    rows = "SELECT {} AS y, 0.9 AS s UNION ALL SELECT {}, 0.2".format(*labels)
+    postgres.con.execute(f"DROP VIEW IF EXISTS stacked; CREATE VIEW stacked AS {rows}")
+    assert postgres.run(sqlroc.to_sql("auc", "stacked", "y", "s", dialect="postgres"))["auc"].item() == 1
 
 
 def test_postgres_checks_the_labels_in_one_more_scan(postgres):

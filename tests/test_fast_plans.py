@@ -75,16 +75,17 @@ def test_the_first_rows_choose_the_plan_but_not_the_answer(stored, tied_first, o
 def test_review_band_equals_the_search_of_all_points(stored, shape, capacity):
     pruned = sql(stored, large_case(shape), f"FROM review_band(t, y, s, 1.5, amount, 0.4, max_reviewed := {capacity})")
     unpruned = stored.execute(f"""
-        WITH given AS (FROM sqlroc_cost_input(t, y, s, [], 1, false, 1.5, amount, 0, 0, cost_review := 0.4)),
+        WITH sqlroc_given AS (SELECT {capacity}::DOUBLE AS max_reviewed),
+        given AS (FROM sqlroc_cost_input(t, y, s, [], 1, false, 1.5, amount, 0, 0, cost_review := 0.4)),
         swept AS (FROM sqlroc_sweep('given'))
-        SELECT chosen, flag_score FROM sqlroc_band_rule('swept', {capacity})""").fetchall()[0]
+        SELECT chosen, flag_score FROM sqlroc_band_rule('swept')""").fetchall()[0]
     assert pruned.select("review_threshold", "flag_threshold").row(0) == unpruned
 
 
 @pytest.mark.parametrize("shape", ["continuous", "skewed", "far from zero", "equal peaks"])
 def test_bins_prune_most_scores(stored, shape):
     query = """
-        WITH given AS (FROM sqlroc_input(t, y, s, [], 1, false))
+        WITH sqlroc_given AS (SELECT 1), given AS (FROM sqlroc_input(t, y, s, [], 1, false))
         SELECT count(*) FROM sqlroc_pruned_sweep('given', 'youden', NULL)"""
     assert sql(stored, large_case(shape), query).item() < 0.3 * 30_000
 
@@ -142,7 +143,9 @@ def test_a_kernel_sorts_its_scores_once(monkeypatch, function):
     + [f"min_cost_cutoff(t, y, s, {costs}" for costs in ("0.1, 0.3", "0, 1", "1, 0", "-1, 2", "2, -1")],
 )
 def test_kernels_equal_the_table_form_on_awkward_groups(tuned, call):
-    frame = random_cases(4, n_groups=3000, most_rows=4, missing=0.2)
+    frame = random_cases(4, n_groups=3000, most_rows=4, missing=0.2).with_columns(
+        s=pl.when(pl.col("y").is_not_null()).then("s")
+    )
     assert_same(
         sql(tuned, frame, f"FROM sqlroc_listed_{call}, group_by := ['g'])"),
         tuned.sql(f"FROM {call}, group_by := ['g'])").pl(),

@@ -88,7 +88,36 @@ def test_multiclass_auc(classes):
 @pytest.mark.parametrize("function", [sqlroc.confusion_matrix, sqlroc.class_report])
 def test_a_score_is_refused_as_a_class(function):
     with pytest.raises(sqlroc.SqlrocError, match=r"at most 1000\. Was a score passed"):
-        function(predictions(n=100_000), "amount", "b")
+        function(predictions(n=2000).with_row_index(), "amount", "index")
+    with pytest.raises(sqlroc.SqlrocError, match=r"0\.1 looks like a score"):
+        function(pl.DataFrame({"actual": [0, 1, 1, 0], "p": [0.2, 1, 0.6, 0.1]}), "actual", "p")
+    half_stars = pl.DataFrame({"actual": [0.5, 1, 1], "p": [0.5, 1.5, 1]})
+    assert function(half_stars, "actual", "p")["n_missing"].max() == 0
+
+
+@pytest.mark.parametrize("function", [sqlroc.confusion_matrix, sqlroc.class_report])
+@pytest.mark.parametrize(
+    ("predicted", "message"),
+    [
+        ([0, 1, 0], "no class in common"),
+        ([0, 0, 0], "no class in common"),
+        (["0", "1", "0"], "no class in common"),
+        (["cat", "Dog", "cat"], "'Dog' also occurs in other letter case"),
+        (["cat ", "dog", "cat"], "with outer spaces"),
+    ],
+)
+def test_two_ways_to_write_a_class_are_refused(function, predicted, message):
+    with pytest.raises(sqlroc.SqlrocError, match=message):
+        function(pl.DataFrame({"actual": ["cat", "dog", "cat"], "guess": predicted}), "actual", "guess")
+
+
+@pytest.mark.parametrize("function", [sqlroc.confusion_matrix, sqlroc.class_report])
+def test_missing_classes_are_counted(function):
+    frame = pl.DataFrame({"g": [1, 1, 1, 1, 2], "actual": ["a", "b", "a", None, "a"], "p": ["a", "b", None, "c", None]})
+    assert function(frame, "actual", "p", group_by="g").select("g", "n_missing").unique().sort("g").rows() == [
+        (1, 2),
+        (2, 1),
+    ]
 
 
 @pytest.mark.parametrize("actual", [[0.0, 1.0], [False, True]])

@@ -102,7 +102,7 @@ def test_swap_set(repeats):
 RULES = [
     ("youden", sqlroc.youden_cutoff, {}, "youden_j"),
     ("corner", sqlroc.corner_cutoff, {}, "distance"),
-    ("min_cost", sqlroc.min_cost_cutoff, {"cost_fp": 3, "cost_fn": "amount", "max_flagged": 90}, "mean_cost"),
+    ("min_cost", sqlroc.min_cost_cutoff, {"cost_fp": 3, "cost_fn": "amount", "max_flagged": 45}, "mean_cost"),
     ("best", sqlroc.best_cutoff, {"maximize": "precision", "min_recall": 0.7}, "value"),
 ]
 all_rules = pytest.mark.parametrize(("rule", "function", "own", "measure"), RULES, ids=[rule[0] for rule in RULES])
@@ -118,12 +118,25 @@ def test_validate_cutoff(rule, function, own, measure, scheme):
         if training.is_empty():
             assert (row["threshold"], row["tp"], row["youden_j"]) == (None, None, None)
             continue
-        assert row["threshold"] == function(training, "y", "s", weight="w", **own)["threshold"].item()
+        capacity = {"max_flagged": own["max_flagged"] * training["fold"].n_unique()} if "max_flagged" in own else {}
+        assert row["threshold"] == function(training, "y", "s", weight="w", **own | capacity)["threshold"].item()
         fold = FRAME.filter(fold=row["fold"])
         (judged,) = sqlroc.confusion_at(fold, "y", "s", row["threshold"], weight="w").to_dicts()
         assert [row[name] for name in [*COUNTS, "youden_j"]] == [judged[name] for name in [*COUNTS, "youden_j"]]
         missed = fold.filter("y", pl.col("s") < row["threshold"]).select(pl.col("amount").dot("w")).item()
         assert row["mean_cost"] == close((3 * row["fp"] + missed) / judged["n"] if "cost_fp" in own else None)
+
+
+def test_a_capacity_is_for_one_fold():
+    frame = predictions(n=12_000).with_columns(month=pl.int_range(pl.len()) // 1000)
+    found = sqlroc.validate_cutoff(frame, "y", "b", "month", "best", "earlier", maximize="recall", max_flagged=150)
+    assert found["n_flagged"][1:].is_between(110, 190).all()
+
+
+@pytest.mark.parametrize("folds", [["Jan", "Feb"], ["week 9", "week 10"], ["12/2025", "01/2026"]])
+def test_text_that_does_not_sort_by_time_is_no_order_of_folds(folds):
+    with pytest.raises(sqlroc.SqlrocError, match="would not sort by time"):
+        sqlroc.validate_cutoff(FRAME.with_columns(fold=pl.Series(folds * 120)), "y", "s", "fold", scheme="earlier")
 
 
 def test_an_argument_of_another_rule_is_refused():

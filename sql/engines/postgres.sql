@@ -12,7 +12,7 @@ CASE pg_typeof(x)
     ELSE false
 END;
 
-CREATE OR REPLACE MACRO sqlroc_exact(x) AS CAST(CAST(x AS VARCHAR) AS pg_catalog.numeric);
+CREATE OR REPLACE MACRO sqlroc_exact(x) AS CAST(pg_catalog.concat('') || CAST(x AS VARCHAR) AS pg_catalog.numeric);
 
 CREATE OR REPLACE MACRO sqlroc_truth(label) AS
 CASE
@@ -22,7 +22,7 @@ END;
 
 CREATE OR REPLACE MACRO sqlroc_label_text(label) AS
 CASE
-    WHEN sqlroc_is_number(label) THEN CAST(trim_scale(sqlroc_exact(label)) AS VARCHAR)
+    WHEN sqlroc_is_number(label) THEN lower(CAST(trim_scale(sqlroc_exact(label)) AS VARCHAR))
     ELSE sqlroc_bare_text(label)
 END;
 
@@ -30,5 +30,8 @@ END;
 CREATE OR REPLACE MACRO sqlroc_as_float(x) AS
 CASE WHEN abs(x) BETWEEN 1e-45 AND 3.4e38 THEN CAST(x AS FLOAT) END;
 
--- Plain SQL cannot raise an error, but a failed cast quotes its text.
-CREATE OR REPLACE MACRO sqlroc_fail(message) AS CAST('sqlroc: ' || message AS BOOLEAN);
+-- Plain SQL cannot raise an error, but a failed cast quotes its text. PostgreSQL works out a cast of
+-- constants even in a branch that no row takes, but it never works out concat() ahead of time.
+CREATE OR REPLACE MACRO sqlroc_fail(message) AS CAST(pg_catalog.concat('sqlroc: ') || message AS BOOLEAN);
+
+CREATE OR REPLACE MACRO sqlroc_in_utc(moment) AS to_timestamp(extract(epoch FROM moment)) AT TIME ZONE 'UTC';

@@ -49,7 +49,7 @@ binned_steps AS (
 bin_totals AS (
     SELECT
         grp, score_bin, count(*) AS n, sum(pos) AS pos, sum(neg) AS neg, sum(has_neg) AS has_neg,
-        sum(missing) AS missing, sum(gains) AS gains,
+        sum(pos + neg + unlabelled) AS scored, sum(missing) AS missing, sum(gains) AS gains,
         sum(cost_flagged) AS cost_flagged, sum(cost_passed) AS cost_passed, sum(cost_reviewed) AS cost_reviewed
     FROM binned_steps
     GROUP BY grp, score_bin
@@ -60,6 +60,8 @@ bin_offsets AS (
         coalesce(sum(n) OVER above, 0) AS n_above,
         coalesce(sum(pos) OVER above, 0) AS pos_above,
         coalesce(sum(neg) OVER above, 0) AS neg_above,
+        coalesce(sum(scored) OVER above, 0) AS scored_above,
+        sum(scored) OVER everything AS n_scored,
         coalesce(sum(has_neg) OVER above, 0) AS has_neg_above,
         coalesce(sum(cost_flagged) OVER above, 0) AS cost_above,
         coalesce(sum(cost_reviewed) OVER above, 0) AS reviews_above,
@@ -79,7 +81,8 @@ bin_offsets AS (
             PARTITION BY grp ORDER BY score_bin DESC ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
 )
 SELECT
-    s.*, n_points, n_pos, n_neg, n_missing, all_gains,
+    s.*, n_points, n_pos, n_neg, n_missing, n_scored, all_gains,
+    scored_above + sum(pos + neg + unlabelled) OVER flagged AS n_flagged,
     n_above + row_number() OVER down - 1 AS point,
     pos_above + sum(pos) OVER flagged AS tp,
     neg_above + sum(neg) OVER flagged AS fp,

@@ -2,15 +2,15 @@
 
 CREATE OR REPLACE MACRO sqlroc_check_weight_kind(weight_kind, weight) AS true;
 
-CREATE OR REPLACE MACRO sqlroc_given_threshold(argument, given) AS TABLE
-SELECT sqlroc_threshold(given) AS threshold, sqlroc_is_default(given) AS is_default;
-
 -- Aggregates over the labels, as sqlroc_label_text gives them.
 CREATE OR REPLACE MACRO sqlroc_check_positive_occurs(text, positives) AS
 sqlroc_expect(
     coalesce(bool_or(list_contains(positives, text)), true), 'positive', sqlroc_commas(positives),
     'a label that occurs. The labels run from ' || min(text) || ' to ' || max(text) || '.'
 );
+
+CREATE OR REPLACE MACRO sqlroc_check_no_nan(text) AS
+sqlroc_check_not_nan(max(CASE WHEN text = 'nan' THEN text END));
 
 CREATE OR REPLACE MACRO sqlroc_check_same(first_label, last_label) AS
 CASE
@@ -25,3 +25,8 @@ sqlroc_check_same(
     min(CASE WHEN NOT list_contains(positives, text) THEN text END),
     max(CASE WHEN NOT list_contains(positives, text) THEN text END)
 );
+
+CREATE OR REPLACE MACRO sqlroc_bytes(x) AS CAST(NULL AS INTEGER);
+
+CREATE OR REPLACE MACRO sqlroc_either(condition, if_true, if_false) AS TABLE
+SELECT * FROM query_table(CASE WHEN condition THEN if_true ELSE if_false END);

@@ -105,6 +105,12 @@ sqlroc_expect(
     'a probability, from 0 to 1, for this function. Convert the scores first.'
 );
 
+CREATE OR REPLACE MACRO sqlroc_check_not_nan(label_text) AS
+sqlroc_expect(
+    coalesce(label_text, '') NOT IN ('nan', '-nan'), 'label', 'NaN',
+    'a class. Set it to NULL to leave its row out, as fill_nan(None) does in Polars.'
+);
+
 -- For positive= and --positive: a label that is on neither list must not pass as negative.
 CREATE OR REPLACE MACRO sqlroc_label_among(label, positives, negatives) AS
 CASE

@@ -30,12 +30,6 @@ CASE
     ELSE true
 END;
 
--- The threshold as one row, so that a subquery given for it runs once.
-CREATE OR REPLACE MACRO sqlroc_given_threshold(argument, given) AS TABLE
-SELECT sqlroc_threshold(sqlroc_value) AS threshold, sqlroc_is_default(sqlroc_value) AS is_default
-FROM (SELECT given AS sqlroc_value) AS sqlroc_given
-WHERE sqlroc_check_threshold(argument, sqlroc_value);
-
 -- Evenly spaced thresholds from low to high, steps + 1 of them, for threshold_sweep and
 -- decision_curve. They equal the decimals that you would type: the fourth of threshold_grid(10) is 0.3.
 CREATE OR REPLACE MACRO threshold_grid(steps, low := 0, high := 1) AS

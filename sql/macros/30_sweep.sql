@@ -9,6 +9,7 @@ WITH sums AS (
     SELECT
         grp, score, GROUPING(score) AS is_origin, bool_or(is_float) AS is_float,
         sqlroc_total(pos) AS pos, sqlroc_total(neg) AS neg, sqlroc_total(missing) AS missing,
+        sqlroc_total(unlabelled) AS unlabelled,
         sum(sign(pos)) AS pos_rows, sum(sqlroc_times(pos, pos)) AS pos_squares,
         sum(sign(neg)) AS neg_rows, sum(sqlroc_times(neg, neg)) AS neg_squares,
         sqlroc_total(cost_flagged) AS cost_flagged, sqlroc_total(cost_passed) AS cost_passed,
@@ -20,6 +21,7 @@ WITH sums AS (
 SELECT
     grp, coalesce(score, sqlroc_infinity()) AS score, is_float,
     pos * (1 - is_origin) AS pos, neg * (1 - is_origin) AS neg, missing * is_origin AS missing,
+    unlabelled * (1 - is_origin) AS unlabelled,
     pos_rows * (1 - is_origin) AS pos_rows, pos_squares * (1 - is_origin) AS pos_squares,
     neg_rows * (1 - is_origin) AS neg_rows, neg_squares * (1 - is_origin) AS neg_squares,
     cost_flagged * (1 - is_origin) AS cost_flagged, cost_passed * (1 - is_origin) AS cost_passed,
@@ -34,6 +36,8 @@ SELECT
     row_number() OVER down - 1 AS point,
     sqlroc_count(sum(pos) OVER flagged) AS tp,
     sqlroc_count(sum(neg) OVER flagged) AS fp,
+    sqlroc_count(sum(pos + neg + unlabelled) OVER flagged) AS n_flagged,
+    sqlroc_count(sum(pos + neg + unlabelled) OVER everything) AS n_scored,
     sum(CASE WHEN neg > 0 THEN 1 ELSE 0 END) OVER flagged AS fp_steps,
     sum(cost_flagged) OVER flagged AS flagged_cost,
     sum(cost_reviewed) OVER flagged AS reviewed_cost,

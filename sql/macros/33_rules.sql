@@ -9,7 +9,7 @@ FROM query_table(candidates);
 -- Of the best candidates, the lowest in the column `preference`; the origin where no loss is defined.
 CREATE OR REPLACE MACRO sqlroc_pick(candidates, preference) AS TABLE
 WITH finalists AS (
-    SELECT *, row_number() OVER (PARTITION BY grp ORDER BY is_best DESC, preference, score) AS standing
+    SELECT *, row_number() OVER (PARTITION BY grp ORDER BY is_best DESC, preference ASC, score ASC) AS standing
     FROM sqlroc_mark_best(candidates)
     WHERE is_best OR point = 0
 )
@@ -32,36 +32,37 @@ corner_candidates AS (SELECT *, loss AS size FROM corner_losses)
 SELECT * FROM sqlroc_pick('corner_candidates', point);
 
 -- Gains can cancel costs, which hides the size of the sums but not their noise.
-CREATE OR REPLACE MACRO sqlroc_costed(points, max_flagged) AS TABLE
+CREATE OR REPLACE MACRO sqlroc_costed(points) AS TABLE
 SELECT
     *,
     CASE WHEN n_pos + n_neg > 0 THEN total_cost END AS loss,
     abs(total_cost) + all_gains AS size
-FROM query_table(points)
-WHERE sqlroc_fits(tp + fp, max_flagged);
+FROM query_table(points);
 
-CREATE OR REPLACE MACRO sqlroc_cost_rule(points, max_flagged) AS TABLE
-WITH cost_candidates AS (SELECT * FROM sqlroc_costed(points, max_flagged))
+CREATE OR REPLACE MACRO sqlroc_cost_rule(points) AS TABLE
+WITH cost_candidates AS (
+    SELECT p.* FROM sqlroc_costed(points) AS p CROSS JOIN sqlroc_given AS given
+    WHERE sqlroc_fits(n_flagged, given.max_flagged)
+)
 SELECT * FROM sqlroc_pick('cost_candidates', point);
 
 -- `metric` is an expression of the counts. Among equal optima the fewest false positives win, and
 -- then the fewest false negatives. MCC and its like are differences of terms near 1, so even at 0
 -- their noise is relative to 1; of the caller's own metric no size is known.
-CREATE OR REPLACE MACRO sqlroc_best_rule(
-    points, metric, min_recall, min_specificity, min_precision, max_flagged, max_flag_rate, least_size := 1
-) AS TABLE
+CREATE OR REPLACE MACRO sqlroc_best_rule(points, metric, least_size := 1) AS TABLE
 WITH best_losses AS (
     SELECT
-        *,
+        p.*,
         CASE
-            WHEN sqlroc_reaches(sqlroc_recall(tp, fn), min_recall)
-                AND sqlroc_reaches(sqlroc_specificity(fp, tn), min_specificity)
-                AND sqlroc_reaches(sqlroc_precision(tp, fp), min_precision)
-                AND sqlroc_fits(tp + fp, max_flagged)
-                AND sqlroc_fits(sqlroc_flag_rate(tp, fp, fn, tn), max_flag_rate)
+            WHEN pos + neg = 0 AND point > 0 THEN NULL
+            WHEN sqlroc_reaches(sqlroc_recall(tp, fn), given.min_recall)
+                AND sqlroc_reaches(sqlroc_specificity(fp, tn), given.min_specificity)
+                AND sqlroc_reaches(sqlroc_precision(tp, fp), given.min_precision)
+                AND sqlroc_fits(n_flagged, given.max_flagged)
+                AND sqlroc_fits(sqlroc_ratio(n_flagged, n_scored), given.max_flag_rate)
             THEN 0 - metric
         END AS loss
-    FROM query_table(points)
+    FROM query_table(points) AS p CROSS JOIN sqlroc_given AS given
 ),
 best_candidates AS (SELECT *, greatest(abs(loss), least_size) AS size FROM best_losses)
 SELECT * FROM sqlroc_pick('best_candidates', fp_steps);

@@ -2,8 +2,8 @@
 
 -- A row for each key of each group. `part` is unique, and rises with the key within a group.
 CREATE OR REPLACE MACRO sqlroc_parts(input_rows, argument) AS TABLE
-WITH keys AS (SELECT DISTINCT grp, key FROM query_table(input_rows))
-SELECT grp, key, row_number() OVER (ORDER BY grp, key NULLS LAST) AS part
+WITH keys AS (SELECT DISTINCT grp, key, sqlroc_bytes(key) AS bytes FROM query_table(input_rows))
+SELECT grp, key, row_number() OVER (ORDER BY grp ASC, bytes ASC NULLS LAST, key ASC NULLS LAST) AS part
 FROM keys
 QUALIFY sqlroc_expect(
     count(*) OVER (PARTITION BY grp) <= 1000,
@@ -15,4 +15,5 @@ QUALIFY sqlroc_expect(
 CREATE OR REPLACE MACRO sqlroc_rows_by_part(input_rows, parts) AS TABLE
 SELECT r.* REPLACE (p.part AS grp), p.grp AS outer_grp
 FROM query_table(input_rows) AS r
-JOIN query_table(parts) AS p ON r.grp IS NOT DISTINCT FROM p.grp AND r.key IS NOT DISTINCT FROM p.key;
+JOIN query_table(parts) AS p ON r.grp IS NOT DISTINCT FROM p.grp AND r.key IS NOT DISTINCT FROM p.key
+    AND sqlroc_bytes(r.key) IS NOT DISTINCT FROM sqlroc_bytes(p.key);

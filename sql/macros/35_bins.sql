@@ -12,7 +12,7 @@ CAST(sqlroc_fourth_root(score - centre) * scale AS INTEGER);
 
 CREATE OR REPLACE MACRO sqlroc_bin_scale(input_rows) AS TABLE
 WITH extent AS (
-    SELECT min(score) AS low, max(score) AS high, count(*) / approx_count_distinct(hash(grp)) AS group_size
+    SELECT min(score) AS low, max(score) AS high, count(*)::DOUBLE / approx_count_distinct(hash(grp)) AS group_size
     FROM query_table(input_rows)
 )
 SELECT

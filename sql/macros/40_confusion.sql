@@ -20,8 +20,12 @@ GROUP BY grp;
 CREATE OR REPLACE MACRO confusion_at(
     source, label, score, threshold := 'default', group_by := [], weight := 1, lower_is_positive := false
 ) AS TABLE
-WITH sqlroc_rows AS (FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive)),
-sqlroc_decided AS (FROM sqlroc_decide('sqlroc_rows', threshold, lower_is_positive)),
+WITH sqlroc_given(threshold, lower_is_positive) AS (
+    SELECT threshold, lower_is_positive
+    WHERE sqlroc_check_threshold('threshold', threshold)
+),
+sqlroc_rows AS (FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive)),
+sqlroc_decided AS (FROM sqlroc_decide('sqlroc_rows', given.threshold, given.lower_is_positive)),
 sqlroc_counts AS (FROM sqlroc_count_cells('sqlroc_decided')),
 sqlroc_result AS (FROM sqlroc_confusion_result('sqlroc_counts'))
 FROM sqlroc_output('sqlroc_result', group_by);
@@ -32,23 +36,22 @@ CREATE OR REPLACE MACRO threshold_sweep(
     source, label, score, thresholds := NULL, group_by := [], weight := 1, lower_is_positive := false,
     max_points := NULL
 ) AS TABLE
-WITH sqlroc_rows AS (
-    FROM sqlroc_input(
-        source, label, score, group_by, weight, lower_is_positive,
-        checks := sqlroc_check_max_points(max_points, 2) AND sqlroc_expect(
-            thresholds IS NULL OR max_points IS NULL, 'max_points', max_points,
-            'left out when thresholds are listed.'))
+WITH sqlroc_given(thresholds, max_points, lower_is_positive) AS (
+    SELECT CASE WHEN thresholds IS NULL THEN [0] ELSE thresholds END, max_points, lower_is_positive
+    WHERE sqlroc_check_max_points(max_points, 2) AND sqlroc_expect(
+        thresholds IS NULL OR max_points IS NULL, 'max_points', max_points, 'left out when thresholds are listed.')
 ),
+sqlroc_rows AS NOT MATERIALIZED (FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive)),
 sqlroc_points AS (FROM sqlroc_sweep('sqlroc_rows')),
 sqlroc_every AS (
-    SELECT grp, place, sqlroc_turn(p.score, lower_is_positive) AS threshold, tp, fp, fn, tn, n_missing
-    FROM sqlroc_thin('sqlroc_points', max_points) AS p
+    SELECT grp, place, sqlroc_turn(p.score, given.lower_is_positive) AS threshold, tp, fp, fn, tn, n_missing
+    FROM sqlroc_thin('sqlroc_points', max_points IS NULL) AS p CROSS JOIN sqlroc_given AS given
     WHERE place > 0
 ),
-sqlroc_listed AS (FROM sqlroc_counts_at_list('sqlroc_rows', thresholds, lower_is_positive)),
-sqlroc_result AS (
-    FROM sqlroc_confusion_result(CASE WHEN thresholds IS NULL THEN 'sqlroc_every' ELSE 'sqlroc_listed' END)
-)
+sqlroc_kept AS MATERIALIZED (FROM sqlroc_rows),
+sqlroc_listed AS (FROM sqlroc_counts_at_list('sqlroc_kept')),
+sqlroc_counts AS (FROM sqlroc_either(thresholds IS NULL, 'sqlroc_every', 'sqlroc_listed')),
+sqlroc_result AS (FROM sqlroc_confusion_result('sqlroc_counts'))
 FROM sqlroc_output('sqlroc_result', group_by);
 
 -- The same, and the total cost, at each group's own thresholds in the table `cutoffs`.

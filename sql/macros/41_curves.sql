@@ -5,39 +5,42 @@ CREATE OR REPLACE MACRO sqlroc_roc_point(point, threshold, tp, fp, fn, tn) AS {
     'fpr': sqlroc_fpr(fp, tn), 'tpr': sqlroc_recall(tp, fn)
 };
 
-CREATE OR REPLACE MACRO sqlroc_roc_result(points, max_points, lower_is_positive) AS TABLE
+CREATE OR REPLACE MACRO sqlroc_roc_result(points, is_whole) AS TABLE
 SELECT grp, place, unnest(sqlroc_roc_point(place, threshold, tp, fp, fn, tn))
-FROM (SELECT *, sqlroc_turn(score, lower_is_positive) AS threshold FROM sqlroc_thin(points, max_points)) AS p;
+FROM (
+    SELECT p.*, sqlroc_turn(score, given.lower_is_positive) AS threshold
+    FROM sqlroc_thin(points, is_whole) AS p CROSS JOIN sqlroc_given AS given
+) AS p;
 
 -- The ROC curve: the origin, then a point for each distinct score. max_points keeps at most that
 -- many real points of each group, both ends among them.
 CREATE OR REPLACE MACRO roc_points(
     source, label, score, max_points := NULL, group_by := [], weight := 1, lower_is_positive := false
 ) AS TABLE
-WITH sqlroc_rows AS (
-    FROM sqlroc_input(
-        source, label, score, group_by, weight, lower_is_positive,
-        checks := sqlroc_check_max_points(max_points, 2))
+WITH sqlroc_given(max_points, lower_is_positive) AS (
+    SELECT max_points, lower_is_positive
+    WHERE sqlroc_check_max_points(max_points, 2)
 ),
+sqlroc_rows AS (FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive)),
 sqlroc_points AS (FROM sqlroc_sweep('sqlroc_rows')),
-sqlroc_result AS (FROM sqlroc_roc_result('sqlroc_points', max_points, lower_is_positive))
+sqlroc_result AS (FROM sqlroc_roc_result('sqlroc_points', max_points IS NULL))
 FROM sqlroc_output('sqlroc_result', group_by);
 
 -- The precision-recall curve, on the points of roc_points. Precision is NULL at the first one.
 CREATE OR REPLACE MACRO pr_points(
     source, label, score, max_points := NULL, group_by := [], weight := 1, lower_is_positive := false
 ) AS TABLE
-WITH sqlroc_rows AS (
-    FROM sqlroc_input(
-        source, label, score, group_by, weight, lower_is_positive,
-        checks := sqlroc_check_max_points(max_points, 2))
+WITH sqlroc_given(max_points, lower_is_positive) AS (
+    SELECT max_points, lower_is_positive
+    WHERE sqlroc_check_max_points(max_points, 2)
 ),
+sqlroc_rows AS (FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive)),
 sqlroc_points AS (FROM sqlroc_sweep('sqlroc_rows')),
 sqlroc_result AS (
     SELECT
-        grp, place, place AS point, sqlroc_turn(p.score, lower_is_positive) AS threshold,
+        grp, place, place AS point, sqlroc_turn(p.score, given.lower_is_positive) AS threshold,
         sqlroc_precision(tp, fp) AS "precision", sqlroc_recall(tp, fn) AS recall, tp, fp, fn, tn
-    FROM sqlroc_thin('sqlroc_points', max_points) AS p
+    FROM sqlroc_thin('sqlroc_points', max_points IS NULL) AS p CROSS JOIN sqlroc_given AS given
 )
 FROM sqlroc_output('sqlroc_result', group_by);
 
@@ -47,22 +50,26 @@ CREATE OR REPLACE MACRO cost_curve(
     source, label, score, cost_fp, cost_fn, cost_tp := 0, cost_tn := 0, max_points := NULL,
     group_by := [], weight := 1, lower_is_positive := false
 ) AS TABLE
-WITH sqlroc_rows AS (
+WITH sqlroc_given(max_points, lower_is_positive) AS (
+    SELECT max_points, lower_is_positive
+    WHERE sqlroc_check_max_points(max_points, 3)
+),
+sqlroc_rows AS (
     FROM sqlroc_cost_input(
-        source, label, score, group_by, weight, lower_is_positive, cost_fp, cost_fn, cost_tp, cost_tn,
-        checks := sqlroc_check_max_points(max_points, 3))
+        source, label, score, group_by, weight, lower_is_positive, cost_fp, cost_fn, cost_tp, cost_tn)
 ),
 sqlroc_points AS (FROM sqlroc_sweep('sqlroc_rows')),
-sqlroc_candidates AS (FROM sqlroc_costed('sqlroc_points', NULL)),
+sqlroc_candidates AS (FROM sqlroc_costed('sqlroc_points')),
 sqlroc_marked AS (
     SELECT *, min(CASE WHEN is_best THEN point END) OVER (PARTITION BY grp) AS cheapest
     FROM sqlroc_mark_best('sqlroc_candidates')
 ),
 sqlroc_result AS (
     SELECT
-        grp, place, place AS point, sqlroc_turn(p.score, lower_is_positive) AS threshold, tp, fp, fn, tn,
+        grp, place, place AS point, sqlroc_turn(p.score, given.lower_is_positive) AS threshold, tp, fp, fn, tn,
         loss AS total_cost, sqlroc_ratio(loss, n_pos + n_neg) AS mean_cost, 0 - loss AS profit
-    FROM sqlroc_thin('sqlroc_marked', max_points, pinned := point = cheapest, n_pinned := 1) AS p
+    FROM sqlroc_thin('sqlroc_marked', max_points IS NULL, pinned := point = cheapest, n_pinned := 1) AS p
+    CROSS JOIN sqlroc_given AS given
 )
 FROM sqlroc_output('sqlroc_result', group_by);
 
@@ -71,22 +78,23 @@ FROM sqlroc_output('sqlroc_result', group_by);
 CREATE OR REPLACE MACRO decision_curve(
     source, label, score, thresholds := NULL, group_by := [], weight := 1, lower_is_positive := false
 ) AS TABLE
-WITH sqlroc_rows AS MATERIALIZED (
-    FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive) AS r
-    WHERE sqlroc_check_probability(r.score, lower_is_positive)
+WITH sqlroc_given(thresholds, lower_is_positive) AS (
+    SELECT coalesce(CAST(CAST(thresholds AS VARCHAR[]) AS DOUBLE[]), threshold_grid(100)[2:100]), lower_is_positive
+),
+sqlroc_rows AS MATERIALIZED (
+    SELECT r.*
+    FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive) AS r CROSS JOIN sqlroc_given AS given
+    WHERE sqlroc_check_probability(r.score, given.lower_is_positive)
 ),
 sqlroc_counts AS (
     SELECT
         *,
         tp + fp + fn + tn AS n,
         CASE
-            WHEN lower_is_positive THEN sqlroc_ratio(1 - threshold, threshold)
+            WHEN given.lower_is_positive THEN sqlroc_ratio(1 - threshold, threshold)
             ELSE sqlroc_ratio(threshold, 1 - threshold)
         END AS odds
-    FROM sqlroc_counts_at_list(
-        'sqlroc_rows',
-        coalesce(CAST(CAST(thresholds AS VARCHAR[]) AS DOUBLE[]), threshold_grid(100)[2:100]),
-        lower_is_positive)
+    FROM sqlroc_counts_at_list('sqlroc_rows') CROSS JOIN sqlroc_given AS given
     WHERE sqlroc_check_rate('a value in thresholds', threshold)
 ),
 sqlroc_result AS (

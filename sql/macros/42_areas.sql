@@ -46,30 +46,29 @@ FROM sqlroc_output('sqlroc_result', group_by);
 CREATE OR REPLACE MACRO partial_auc(
     source, label, score, max_fpr, group_by := [], weight := 1, lower_is_positive := false
 ) AS TABLE
-WITH sqlroc_rows AS (
-    FROM sqlroc_input(
-        source, label, score, group_by, weight, lower_is_positive,
-        checks := sqlroc_expect(
-            sqlroc_double(max_fpr) > 0 AND sqlroc_double(max_fpr) <= 1, 'max_fpr', max_fpr,
-            'above 0 and at most 1.'))
+WITH sqlroc_given(max_fpr) AS (
+    SELECT sqlroc_double(max_fpr)
+    WHERE sqlroc_expect(
+        sqlroc_double(max_fpr) > 0 AND sqlroc_double(max_fpr) <= 1, 'max_fpr', max_fpr, 'above 0 and at most 1.')
 ),
+sqlroc_rows AS (FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive)),
 sqlroc_segments AS (
     -- width counts the negatives of this step that lie left of max_fpr.
-    SELECT *, sqlroc_clamp(sqlroc_double(max_fpr) * n_neg - (fp - neg), 0, neg) AS width
-    FROM sqlroc_sweep('sqlroc_rows')
+    SELECT p.*, given.max_fpr AS reach, sqlroc_clamp(given.max_fpr * n_neg - (fp - neg), 0, neg) AS width
+    FROM sqlroc_sweep('sqlroc_rows') AS p CROSS JOIN sqlroc_given AS given
 ),
 sqlroc_areas AS (
     SELECT
         grp, max(n_pos) AS n_pos, max(n_neg) AS n_neg, sqlroc_total(missing) AS n_missing,
         sqlroc_total(width * (2 * (tp - pos) + pos * sqlroc_ratio(width, neg))) AS twice_wins,
-        power(sqlroc_double(max_fpr), 2) / 2 AS guessing
+        min(reach) AS reach, power(min(reach), 2) / 2 AS guessing
     FROM sqlroc_segments
     GROUP BY grp
 ),
 sqlroc_result AS (
     SELECT
         grp, 0 AS place, sqlroc_area(twice_wins, n_pos, n_neg) AS partial_auc,
-        (1 + (partial_auc - guessing) / (sqlroc_double(max_fpr) - guessing)) / 2 AS standardized,
+        (1 + (partial_auc - guessing) / (reach - guessing)) / 2 AS standardized,
         n_pos, n_neg, n_missing
     FROM sqlroc_areas
 )

@@ -6,47 +6,45 @@ CASE WHEN sqlroc_double(capacity) BETWEEN 0 AND 1e300 THEN sqlroc_double(capacit
 
 -- A pair's cost is a term of its upper point plus a term of its lower one. So each upper point
 -- needs only the least lower term within reach, which is a window and not a search of all pairs.
-CREATE OR REPLACE MACRO sqlroc_band_rule(points, max_reviewed) AS TABLE
+CREATE OR REPLACE MACRO sqlroc_band_rule(points) AS TABLE
 WITH terms AS MATERIALIZED (
     SELECT
-        grp, score, point, tp + fp AS n_above, fn + tn AS n_below, n_missing,
+        grp, score, point, n_flagged, given.max_reviewed, tp + fp AS n_above, fn + tn AS n_below, n_missing,
         flagged_cost, reviewed_cost, passed_cost, all_gains,
         flagged_cost - reviewed_cost AS upper_term, reviewed_cost + passed_cost AS lower_term
-    FROM query_table(points)
+    FROM query_table(points) CROSS JOIN sqlroc_given AS given
+    WHERE pos + neg > 0 OR point = 0
 ),
-limited AS (
+reaching AS (
     SELECT *, min(lower_term) OVER reach AS least_lower_term
     FROM terms
     WINDOW reach AS (
-        PARTITION BY grp ORDER BY CAST(n_above AS DOUBLE)
-        RANGE BETWEEN CURRENT ROW AND max_reviewed * (1 + 1e-12) FOLLOWING)
-),
-unlimited AS (
-    SELECT *, min(lower_term) OVER (PARTITION BY grp ORDER BY point DESC ROWS UNBOUNDED PRECEDING) AS least_lower_term
-    FROM terms
+        PARTITION BY grp ORDER BY CAST(n_flagged AS DOUBLE) ASC
+        RANGE BETWEEN CURRENT ROW AND coalesce(max_reviewed, 1e300) * (1 + 1e-12) FOLLOWING)
 ),
 upper_candidates AS (
     SELECT *, upper_term + least_lower_term AS loss, abs(loss) + abs(reviewed_cost) + all_gains AS size
-    FROM query_table(CASE WHEN max_reviewed IS NULL THEN 'unlimited' ELSE 'limited' END)
+    FROM reaching
 ),
 lower_candidates AS (
     SELECT
         l.*, u.score AS flag_score, u.n_above AS n_flag, l.n_above - u.n_above AS n_review,
+        u.n_flagged AS all_flagged, l.n_flagged - u.n_flagged AS n_reviewed,
         u.flagged_cost + (l.reviewed_cost - u.reviewed_cost) + l.passed_cost AS loss, u.size
     FROM terms AS l
     JOIN sqlroc_pick('upper_candidates', point) AS u ON l.grp IS NOT DISTINCT FROM u.grp
-    WHERE l.point >= u.point AND sqlroc_fits(l.n_above - u.n_above, max_reviewed)
+    WHERE l.point >= u.point AND sqlroc_fits(l.n_flagged - u.n_flagged, l.max_reviewed)
 )
 FROM sqlroc_pick('lower_candidates', point);
 
 -- The sweep without the scores that can be neither cutoff (see 35_bins.sql). Inside a bin, each term is
 -- at least its value at the bin's start less the upside of moving that cutoff down.
-CREATE OR REPLACE MACRO sqlroc_band_sweep(input_rows, max_reviewed) AS TABLE
+CREATE OR REPLACE MACRO sqlroc_band_sweep(input_rows) AS TABLE
 WITH band_scale AS MATERIALIZED (FROM sqlroc_bin_scale(input_rows)),
 band_rows AS NOT MATERIALIZED (FROM sqlroc_with_bins(input_rows, 'band_scale')),
 band_bins AS (
     SELECT
-        grp, bin, min(score) AS low, sum(CAST(pos + neg AS DOUBLE)) AS n,
+        grp, bin, min(score) AS low, sum(CAST(pos + neg + unlabelled AS DOUBLE)) AS n,
         sqlroc_total(cost_flagged - cost_reviewed) AS upper_step,
         sqlroc_upside(cost_reviewed - cost_flagged) AS upper_upside,
         sqlroc_total(cost_reviewed - cost_passed) AS lower_step,
@@ -60,8 +58,8 @@ band_edges AS (
         *, sum(n) OVER down AS n_above,
         sum(upper_step) OVER down AS upper_term, sum(lower_step) OVER down AS lower_term,
         upper_term - upper_step - upper_upside AS upper_bound, lower_term - lower_step - lower_upside AS lower_bound,
-        coalesce(max_reviewed, 1e300) AS capacity, capacity + 2 * max(n) OVER (PARTITION BY grp) AS reach
-    FROM band_bins
+        coalesce(given.max_reviewed, 1e300) AS capacity, capacity + 2 * max(n) OVER (PARTITION BY grp) AS reach
+    FROM band_bins CROSS JOIN sqlroc_given AS given
     WINDOW down AS (PARTITION BY grp ORDER BY bin DESC ROWS UNBOUNDED PRECEDING)
 ),
 band_bounds AS (
@@ -75,7 +73,7 @@ band_bounds AS (
             lower_bound + min(upper_bound) OVER (along RANGE BETWEEN reach PRECEDING AND CURRENT ROW)
         ) AS bound
     FROM band_edges
-    WINDOW along AS (PARTITION BY grp ORDER BY n_above)
+    WINDOW along AS (PARTITION BY grp ORDER BY n_above ASC)
 ),
 band_verdicts AS (
     SELECT grp, bin, low, bound <= min(best_from_edge) OVER whole + sqlroc_margin() * sum(size) OVER whole AS can_win
@@ -91,19 +89,24 @@ CREATE OR REPLACE MACRO review_band(
     source, label, score, cost_fp, cost_fn, cost_review, max_reviewed := NULL,
     group_by := [], weight := 1, lower_is_positive := false
 ) AS TABLE
-WITH sqlroc_rows AS MATERIALIZED (
-    FROM sqlroc_cost_input(
-        source, label, score, group_by, weight, lower_is_positive, cost_fp, cost_fn, 0, 0, cost_review := cost_review,
-        checks := sqlroc_check_capacity('max_reviewed', max_reviewed))
+WITH sqlroc_given(max_reviewed, lower_is_positive) AS (
+    SELECT sqlroc_limit(max_reviewed), lower_is_positive
+    WHERE sqlroc_check_capacity('max_reviewed', max_reviewed)
 ),
-sqlroc_points AS (FROM sqlroc_band_sweep('sqlroc_rows', sqlroc_limit(max_reviewed))),
+sqlroc_rows AS MATERIALIZED (
+    FROM sqlroc_cost_input(
+        source, label, score, group_by, weight, lower_is_positive, cost_fp, cost_fn, 0, 0, cost_review := cost_review)
+),
+sqlroc_scored AS NOT MATERIALIZED (FROM sqlroc_with_unlabelled('sqlroc_rows')),
+sqlroc_points AS (FROM sqlroc_band_sweep('sqlroc_scored')),
 sqlroc_result AS (
     SELECT
         grp, 0 AS place,
-        CASE WHEN n_above + n_below > 0 THEN sqlroc_turn(chosen, lower_is_positive) END AS review_threshold,
-        CASE WHEN n_above + n_below > 0 THEN sqlroc_turn(flag_score, lower_is_positive) END AS flag_threshold,
+        CASE WHEN n_above + n_below > 0 THEN sqlroc_turn(chosen, given.lower_is_positive) END AS review_threshold,
+        CASE WHEN n_above + n_below > 0 THEN sqlroc_turn(flag_score, given.lower_is_positive) END AS flag_threshold,
         n_below AS n_pass, n_review, n_flag,
-        CASE WHEN n_above + n_below > 0 THEN loss END AS total_cost, n_missing
-    FROM sqlroc_band_rule('sqlroc_points', sqlroc_limit(max_reviewed))
+        CASE WHEN n_above + n_below > 0 THEN loss END AS total_cost, n_missing,
+        all_flagged AS n_flagged, CAST(given.lower_is_positive AS BOOLEAN) AS lower_is_positive, n_reviewed
+    FROM sqlroc_band_rule('sqlroc_points') CROSS JOIN sqlroc_given AS given
 )
 FROM sqlroc_output('sqlroc_result', group_by);

@@ -5,14 +5,14 @@
 CREATE OR REPLACE MACRO gains_table(
     source, label, score, bins := 10, group_by := [], weight := 1, lower_is_positive := false
 ) AS TABLE
-WITH sqlroc_rows AS (
-    FROM sqlroc_input(
-        source, label, score, group_by, weight, lower_is_positive,
-        checks := sqlroc_check_whole('bins', bins, 1, 10000))
+WITH sqlroc_given(bins, lower_is_positive) AS (
+    SELECT bins, lower_is_positive
+    WHERE sqlroc_check_whole('bins', bins, 1, 10000)
 ),
+sqlroc_rows AS (FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive)),
 sqlroc_binned AS (
-    SELECT *, sqlroc_quantile_bin(tp + fp - (pos + neg), n_pos + n_neg, bins) AS bin
-    FROM sqlroc_sweep('sqlroc_rows')
+    SELECT *, sqlroc_quantile_bin(tp + fp - (pos + neg), n_pos + n_neg, given.bins) AS bin
+    FROM sqlroc_sweep('sqlroc_rows') CROSS JOIN sqlroc_given AS given
     WHERE point > 0
 ),
 sqlroc_bins AS (
@@ -24,14 +24,14 @@ sqlroc_bins AS (
 ),
 sqlroc_result AS (
     SELECT
-        grp, bin AS place, bin, sqlroc_turn(low, lower_is_positive) AS threshold,
+        grp, bin AS place, bin, sqlroc_turn(low, given.lower_is_positive) AS threshold,
         pos + neg AS n, pos AS n_pos,
         sqlroc_flag_rate(tp, fp, fn, tn) AS flag_rate,
         sqlroc_recall(tp, fn) AS gain,
         sqlroc_ratio(sqlroc_precision(tp, fp), sqlroc_prevalence(tp, fp, fn, tn)) AS lift,
         sqlroc_youden_j(tp, fp, fn, tn) AS ks,
         sqlroc_ratio(sqlroc_precision(pos, neg), sqlroc_prevalence(tp, fp, fn, tn)) AS bin_lift
-    FROM sqlroc_bins
+    FROM sqlroc_bins CROSS JOIN sqlroc_given AS given
 )
 FROM sqlroc_output('sqlroc_result', group_by);
 
@@ -40,21 +40,23 @@ FROM sqlroc_output('sqlroc_result', group_by);
 CREATE OR REPLACE MACRO calibration_table(
     source, label, score, bins := 10, group_by := [], weight := 1, lower_is_positive := false
 ) AS TABLE
-WITH sqlroc_rows AS (
-    FROM sqlroc_input(
-        source, label, score, group_by, weight, lower_is_positive,
-        checks := sqlroc_check_whole('bins', bins, 1, 10000))
+WITH sqlroc_given(bins, lower_is_positive) AS (
+    SELECT bins, lower_is_positive
+    WHERE sqlroc_check_whole('bins', bins, 1, 10000)
 ),
+sqlroc_rows AS (FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive)),
 sqlroc_near_edges AS (
-    SELECT *, sqlroc_turn(r.score, lower_is_positive) AS probability, round(probability * sqlroc_double(bins)) AS edge
-    FROM sqlroc_rows AS r
-    WHERE sqlroc_check_probability(r.score, lower_is_positive)
+    SELECT
+        r.*, sqlroc_turn(r.score, given.lower_is_positive) AS probability, sqlroc_double(given.bins) AS n_bins,
+        round(probability * n_bins) AS edge
+    FROM sqlroc_rows AS r CROSS JOIN sqlroc_given AS given
+    WHERE sqlroc_check_probability(r.score, given.lower_is_positive)
 ),
 sqlroc_binned AS (
     -- Comparing with the nearest edge is exact, which ceil(0.07 * 100) is not.
     SELECT
         *,
-        probability > sqlroc_cut(edge / sqlroc_double(bins), is_float, false) AS is_above_edge,
+        probability > sqlroc_cut(edge / n_bins, is_float, false) AS is_above_edge,
         greatest(1, CAST(edge AS BIGINT) + CAST(is_above_edge AS BIGINT)) AS bin
     FROM sqlroc_near_edges
 ),
@@ -63,9 +65,9 @@ sqlroc_result AS (
         grp, bin AS place, bin, sqlroc_total(pos + neg) AS n,
         sqlroc_ratio(sqlroc_total((pos + neg) * probability), n) AS mean_score,
         sqlroc_share(sqlroc_total(pos), sqlroc_total(neg)) AS observed_rate,
-        sqlroc_ratio(bin - 1, bins) AS bin_low, sqlroc_ratio(bin, bins) AS bin_high
+        sqlroc_ratio(bin - 1, n_bins) AS bin_low, sqlroc_ratio(bin, n_bins) AS bin_high
     FROM sqlroc_binned
-    GROUP BY grp, bin
+    GROUP BY grp, bin, n_bins
     HAVING n > 0
 )
 FROM sqlroc_output('sqlroc_result', group_by);

@@ -2,9 +2,9 @@
 -- against, ties counting half. In either class the mean loss is 1 - AUC, and the variance of the
 -- AUC is the sum of the variances of those two means.
 
-CREATE OR REPLACE MACRO sqlroc_pos_loss(neg, fp, n_neg) AS sqlroc_ratio(fp - neg / 2, n_neg);
+CREATE OR REPLACE MACRO sqlroc_pos_loss(neg, fp, n_neg) AS sqlroc_ratio(fp - neg / 2e0, n_neg);
 
-CREATE OR REPLACE MACRO sqlroc_neg_loss(pos, fn, n_pos) AS sqlroc_ratio(fn + pos / 2, n_pos);
+CREATE OR REPLACE MACRO sqlroc_neg_loss(pos, fn, n_pos) AS sqlroc_ratio(fn + pos / 2e0, n_pos);
 
 CREATE OR REPLACE MACRO sqlroc_unbiased(scatter, n) AS CASE WHEN n > 1 THEN scatter * n / (n - 1) END;
 
@@ -37,12 +37,12 @@ SELECT *, sqlroc_pos_loss(neg, fp, n_neg) AS pos_loss, sqlroc_neg_loss(pos, fn, 
 FROM query_table(points);
 
 -- The standard error from points or rows that have pos_loss and neg_loss.
-CREATE OR REPLACE MACRO sqlroc_independent_se(losses, weight_kind) AS TABLE
+CREATE OR REPLACE MACRO sqlroc_independent_se(losses) AS TABLE
 SELECT
     grp,
     sqrt(sqlroc_auc_variance(
-        pos_loss, neg_loss, pos, neg, pos_rows, neg_rows, pos_squares, neg_squares, weight_kind)) AS se
-FROM query_table(losses)
+        pos_loss, neg_loss, pos, neg, pos_rows, neg_rows, pos_squares, neg_squares, given.weight_kind)) AS se
+FROM query_table(losses) CROSS JOIN sqlroc_given AS given
 GROUP BY grp;
 
 -- Obuchowski's form, from rows with their cluster as key: clusters are the observations, and one with
@@ -54,7 +54,7 @@ WITH clusters AS (
         sqlroc_total(neg) AS neg, sqlroc_total(neg * neg_loss) AS neg_losses
     FROM query_table(losses)
     WHERE sqlroc_expect(key IS NOT NULL, 'cluster', key, 'known on every row. Give such rows clusters of their own.')
-    GROUP BY grp, key
+    GROUP BY grp, key, sqlroc_bytes(key)
 ),
 cluster_totals AS (
     SELECT
@@ -81,9 +81,11 @@ variances AS (
 )
 SELECT grp, sqrt(sqlroc_clamp(variance, 0, sqlroc_infinity())) AS se FROM variances;
 
--- The level is checked here too, because this constant is computed before any row is.
+-- The level is checked here too, because this constant is computed before any row is. The list lets it be a subquery.
 CREATE OR REPLACE MACRO sqlroc_z(level) AS
-CASE WHEN sqlroc_check_level(level) THEN sqlroc_critical_z(sqlroc_double(level)) END;
+CASE WHEN sqlroc_check_level(level) THEN
+    list_transform([sqlroc_double(level)], lambda sqlroc_level: sqlroc_critical_z(sqlroc_level))[1]
+END;
 
 -- The AUC with its standard error and DeLong interval, clipped to [0, 1]. Name a cluster column where
 -- several rows come from one patient or customer. Weighted rows need weight_kind.
@@ -91,9 +93,15 @@ CREATE OR REPLACE MACRO auc_ci(
     source, label, score, level := 0.95, cluster := NULL, weight_kind := NULL,
     group_by := [], weight := 1, lower_is_positive := false
 ) AS TABLE
-WITH sqlroc_rows AS (
+WITH sqlroc_given(z, weight_kind) AS (
+    SELECT sqlroc_z(level), CAST(weight_kind AS VARCHAR)
+    WHERE sqlroc_check_level(level)
+),
+sqlroc_rows AS (
+    SELECT r.*
     FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive, key := cluster) AS r
-    WHERE sqlroc_check_level(level) AND sqlroc_check_weight_kind(weight_kind, r.weight)
+    CROSS JOIN sqlroc_given AS given
+    WHERE sqlroc_check_weight_kind(given.weight_kind, r.weight)
 ),
 sqlroc_points AS (FROM sqlroc_sweep('sqlroc_rows')),
 sqlroc_losses AS (FROM sqlroc_with_losses('sqlroc_points')),
@@ -102,14 +110,14 @@ sqlroc_row_losses AS (
     FROM sqlroc_rows AS r
     JOIN sqlroc_losses AS p ON r.score = p.score AND r.grp IS NOT DISTINCT FROM p.grp
 ),
-sqlroc_independent AS (FROM sqlroc_independent_se('sqlroc_losses', weight_kind)),
+sqlroc_independent AS (FROM sqlroc_independent_se('sqlroc_losses')),
 sqlroc_clustered AS (FROM sqlroc_clustered_se('sqlroc_row_losses')),
 sqlroc_estimates AS (
-    SELECT w.*, sqlroc_area(twice_wins, n_pos, n_neg) AS auc, e.se, z.z * e.se AS margin
+    SELECT w.*, sqlroc_area(twice_wins, n_pos, n_neg) AS auc, e.se, given.z * e.se AS margin
     FROM sqlroc_wins('sqlroc_losses') AS w
     LEFT JOIN query_table(CASE WHEN cluster IS NULL THEN 'sqlroc_independent' ELSE 'sqlroc_clustered' END) AS e
         ON w.grp IS NOT DISTINCT FROM e.grp
-    CROSS JOIN (SELECT sqlroc_z(level) AS z) AS z
+    CROSS JOIN sqlroc_given AS given
 ),
 sqlroc_result AS (
     SELECT

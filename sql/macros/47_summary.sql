@@ -3,16 +3,16 @@
 -- A certain and wrong probability would cost infinity; as in scikit-learn it is moved off 0 by one epsilon.
 CREATE OR REPLACE MACRO sqlroc_surprise(probability) AS -ln(greatest(probability, 2.220446049250313e-16));
 
-CREATE OR REPLACE MACRO sqlroc_summary_sums(points, given, weight_kind, lower_is_positive) AS TABLE
+CREATE OR REPLACE MACRO sqlroc_summary_sums(points) AS TABLE
 WITH judged AS (
     SELECT
-        p.*, t.is_default,
-        p.score >= sqlroc_cut(t.threshold, p.is_float, lower_is_positive) AS flagged,
-        CASE WHEN point > 0 THEN sqlroc_is_probability(p.score, lower_is_positive) END AS is_probability,
+        p.*, sqlroc_is_default(given.threshold) AS is_default, given.weight_kind,
+        p.score >= sqlroc_cut(sqlroc_threshold(given.threshold), p.is_float, given.lower_is_positive) AS flagged,
+        CASE WHEN point > 0 THEN sqlroc_is_probability(p.score, given.lower_is_positive) END AS is_probability,
         -- Where lower is positive the score is the chance of a negative, and was negated.
-        CASE WHEN lower_is_positive THEN 1 + sqlroc_clamp(p.score, -1, 0) ELSE sqlroc_clamp(p.score, 0, 1) END AS risk
-    FROM sqlroc_given_threshold('threshold', given) AS t
-    CROSS JOIN sqlroc_with_losses(points) AS p
+        CASE WHEN given.lower_is_positive THEN 1 + sqlroc_clamp(p.score, -1, 0) ELSE sqlroc_clamp(p.score, 0, 1) END
+            AS risk
+    FROM sqlroc_with_losses(points) AS p CROSS JOIN sqlroc_given AS given
 )
 SELECT
     grp, sqlroc_total(pos) AS n_pos, sqlroc_total(neg) AS n_neg, sqlroc_total(missing) AS n_missing,
@@ -29,7 +29,7 @@ SELECT
     sqlroc_total(CASE WHEN flagged THEN 0 ELSE neg END) AS passes,
     CASE
         -- Weights of an unknown kind have no variance.
-        WHEN weight_kind IS NOT NULL
+        WHEN min(weight_kind) IS NOT NULL
             OR bool_and(pos + neg = pos_rows + neg_rows AND pos + neg = pos_squares + neg_squares)
         THEN sqrt(sqlroc_auc_variance(
             pos_loss, neg_loss, pos, neg, pos_rows, neg_rows, pos_squares, neg_squares, weight_kind))
@@ -43,19 +43,19 @@ CREATE OR REPLACE MACRO model_summary(
     source, label, score, threshold := 'default', group_by := [], weight := 1, lower_is_positive := false,
     level := 0.95, weight_kind := NULL
 ) AS TABLE
-WITH sqlroc_rows AS (
-    FROM sqlroc_input(
-        source, label, score, group_by, weight, lower_is_positive,
-        checks := sqlroc_check_level(level) AND sqlroc_check_weight_kind(weight_kind, 1))
+WITH sqlroc_given(threshold, z, weight_kind, lower_is_positive) AS (
+    SELECT threshold, sqlroc_z(level), CAST(weight_kind AS VARCHAR), lower_is_positive
+    WHERE sqlroc_check_threshold('threshold', threshold) AND sqlroc_check_level(level)
+        AND sqlroc_check_weight_kind(weight_kind, 1)
 ),
+sqlroc_rows AS (FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive)),
 sqlroc_points AS (FROM sqlroc_sweep('sqlroc_rows')),
 sqlroc_sums AS (
     SELECT
-        s.*, sqlroc_area(twice_wins, n_pos, n_neg) AS auc, z.z * se AS margin,
+        s.*, sqlroc_area(twice_wins, n_pos, n_neg) AS auc, given.z * se AS margin,
         CASE WHEN has_threshold THEN hits END AS tp, CASE WHEN has_threshold THEN false_alarms END AS fp,
         CASE WHEN has_threshold THEN misses END AS fn, CASE WHEN has_threshold THEN passes END AS tn
-    FROM sqlroc_summary_sums('sqlroc_points', threshold, weight_kind, lower_is_positive) AS s
-    CROSS JOIN (SELECT sqlroc_z(level) AS z) AS z
+    FROM sqlroc_summary_sums('sqlroc_points') AS s CROSS JOIN sqlroc_given AS given
 ),
 sqlroc_result AS (
     SELECT

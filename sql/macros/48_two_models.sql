@@ -2,8 +2,7 @@
 
 -- The input adapter for two scores: a row counts only where it has both.
 CREATE OR REPLACE MACRO sqlroc_pair_input(
-    source, label, score_a, score_b, group_by, weight, lower_is_positive_a, lower_is_positive_b,
-    weight_kind, key := NULL
+    source, label, score_a, score_b, group_by, weight, lower_is_positive_a, key := NULL
 ) AS TABLE
 SELECT
     r.* EXCLUDE (extra) REPLACE (
@@ -12,13 +11,13 @@ SELECT
         CASE WHEN extra IS NOT NULL THEN neg ELSE 0 END AS neg,
         CASE WHEN extra IS NOT NULL THEN missing ELSE r.weight END AS missing
     ),
-    CASE WHEN r.score IS NOT NULL THEN sqlroc_turn(sqlroc_double(extra), lower_is_positive_b) END AS other_score,
+    CASE WHEN r.score IS NOT NULL THEN sqlroc_turn(sqlroc_double(extra), given.lower_is_positive_b) END AS other_score,
     sqlroc_is_float(extra) AS other_is_float
 FROM sqlroc_input(
-    source, label, score_a, group_by, weight, lower_is_positive_a, key := key, extra := score_b,
-    checks := sqlroc_check_flag('lower_is_positive_b', lower_is_positive_b), score_name := 'score_a'
+    source, label, score_a, group_by, weight, lower_is_positive_a, key := key, extra := score_b, score_name := 'score_a'
 ) AS r
-WHERE sqlroc_check_score('score_b', extra) AND sqlroc_check_weight_kind(weight_kind, r.weight);
+CROSS JOIN sqlroc_given AS given
+WHERE sqlroc_check_score('score_b', extra) AND sqlroc_check_weight_kind(given.weight_kind, r.weight);
 
 CREATE OR REPLACE MACRO sqlroc_other_model(pair_rows) AS TABLE
 SELECT * REPLACE (other_score AS score, other_is_float AS is_float) FROM query_table(pair_rows);
@@ -28,11 +27,12 @@ CREATE OR REPLACE MACRO compare_auc(
     source, label, score_a, score_b, level := 0.95, cluster := NULL, weight_kind := NULL,
     group_by := [], weight := 1, lower_is_positive_a := false, lower_is_positive_b := false
 ) AS TABLE
-WITH sqlroc_rows AS MATERIALIZED (
-    FROM sqlroc_pair_input(
-        source, label, score_a, score_b, group_by, weight, lower_is_positive_a, lower_is_positive_b,
-        weight_kind, key := cluster)
-    WHERE sqlroc_check_level(level)
+WITH sqlroc_given(z, weight_kind, lower_is_positive_b) AS (
+    SELECT sqlroc_z(level), CAST(weight_kind AS VARCHAR), lower_is_positive_b
+    WHERE sqlroc_check_level(level) AND sqlroc_check_flag('lower_is_positive_b', lower_is_positive_b)
+),
+sqlroc_rows AS MATERIALIZED (
+    FROM sqlroc_pair_input(source, label, score_a, score_b, group_by, weight, lower_is_positive_a, key := cluster)
 ),
 sqlroc_rows_b AS (FROM sqlroc_other_model('sqlroc_rows')),
 sqlroc_points_a AS (FROM sqlroc_sweep('sqlroc_rows')),
@@ -52,7 +52,7 @@ sqlroc_differences AS (
     JOIN sqlroc_losses_a AS a ON r.score = a.score AND r.grp IS NOT DISTINCT FROM a.grp
     JOIN sqlroc_losses_b AS b ON r.other_score = b.score AND r.grp IS NOT DISTINCT FROM b.grp
 ),
-sqlroc_independent AS (FROM sqlroc_independent_se('sqlroc_differences', weight_kind)),
+sqlroc_independent AS (FROM sqlroc_independent_se('sqlroc_differences')),
 sqlroc_clustered AS (FROM sqlroc_clustered_se('sqlroc_differences')),
 sqlroc_estimates AS (
     SELECT
@@ -61,7 +61,7 @@ sqlroc_estimates AS (
         sqlroc_area(b.twice_wins, b.n_pos, b.n_neg) AS auc_b,
         auc_a - auc_b AS difference,
         CASE WHEN e.se = 0 AND abs(difference) < 1e-15 THEN 0 ELSE sqlroc_ratio(difference, e.se) END AS z,
-        e.se * (SELECT sqlroc_z(level)) AS margin
+        e.se * (SELECT given.z FROM sqlroc_given AS given) AS margin
     FROM sqlroc_wins('sqlroc_losses_a') AS a
     JOIN sqlroc_wins('sqlroc_losses_b') AS b ON a.grp IS NOT DISTINCT FROM b.grp
     LEFT JOIN query_table(CASE WHEN cluster IS NULL THEN 'sqlroc_independent' ELSE 'sqlroc_clustered' END) AS e
@@ -82,13 +82,15 @@ CREATE OR REPLACE MACRO swap_set(
     source, label, score_a, score_b, threshold_a := 'default', threshold_b := 'default', weight_kind := NULL,
     group_by := [], weight := 1, lower_is_positive_a := false, lower_is_positive_b := false
 ) AS TABLE
-WITH sqlroc_rows AS (
-    FROM sqlroc_pair_input(
-        source, label, score_a, score_b, group_by, weight, lower_is_positive_a, lower_is_positive_b, weight_kind)
+WITH sqlroc_given(threshold_a, threshold_b, weight_kind, lower_is_positive_a, lower_is_positive_b) AS (
+    SELECT threshold_a, threshold_b, CAST(weight_kind AS VARCHAR), lower_is_positive_a, lower_is_positive_b
+    WHERE sqlroc_check_threshold('threshold_a', threshold_a) AND sqlroc_check_threshold('threshold_b', threshold_b)
+        AND sqlroc_check_flag('lower_is_positive_b', lower_is_positive_b)
 ),
+sqlroc_rows AS (FROM sqlroc_pair_input(source, label, score_a, score_b, group_by, weight, lower_is_positive_a)),
 sqlroc_decided_a AS (
-    SELECT * EXCLUDE (threshold, in_scale, flagged, tp, fp, fn, tn), flagged AS by_a
-    FROM sqlroc_decide('sqlroc_rows', threshold_a, lower_is_positive_a, argument := 'threshold_a')
+    SELECT * EXCLUDE (threshold, is_lower, in_scale, flagged, tp, fp, fn, tn), flagged AS by_a
+    FROM sqlroc_decide('sqlroc_rows', given.threshold_a, given.lower_is_positive_a, argument := 'threshold_a')
 ),
 sqlroc_rows_b AS (FROM sqlroc_other_model('sqlroc_decided_a')),
 sqlroc_sums AS (
@@ -104,12 +106,13 @@ sqlroc_sums AS (
         pos_newly_flagged + neg_no_longer_flagged AS only_b_right,
         -- Sampling weights are scaled to the number of equal rows that would carry as much evidence.
         CASE
-            WHEN weight_kind = 'sampling' THEN coalesce(sqlroc_ratio(
+            WHEN min(given.weight_kind) = 'sampling' THEN coalesce(sqlroc_ratio(
                 only_a_right + only_b_right, sum(power(pos + neg, 2)) FILTER (by_a <> flagged)), 1)
             ELSE 1
         END AS evidence,
         sqlroc_total(missing) AS n_missing
-    FROM sqlroc_decide('sqlroc_rows_b', threshold_b, lower_is_positive_b, argument := 'threshold_b')
+    FROM sqlroc_decide('sqlroc_rows_b', given.threshold_b, given.lower_is_positive_b, argument := 'threshold_b')
+    CROSS JOIN sqlroc_given AS given
     GROUP BY grp
 ),
 sqlroc_evidence AS (SELECT *, only_a_right * evidence AS for_a, only_b_right * evidence AS for_b FROM sqlroc_sums),

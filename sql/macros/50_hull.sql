@@ -55,7 +55,8 @@ SELECT grp, part, score, x, y FROM rounds WHERE is_vertex;
 CREATE OR REPLACE MACRO roc_hull(
     source, label, score, model := NULL, group_by := [], weight := 1, lower_is_positive := false
 ) AS TABLE
-WITH sqlroc_rows AS MATERIALIZED (
+WITH sqlroc_given(lower_is_positive) AS (SELECT lower_is_positive),
+sqlroc_rows AS MATERIALIZED (
     FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive, key := model)
 ),
 sqlroc_models AS MATERIALIZED (FROM sqlroc_parts('sqlroc_rows', 'model')),
@@ -77,7 +78,7 @@ sqlroc_ends AS (
         n_pos > 0 AND n_neg > 0 AS has_curve
     FROM sqlroc_model_sizes
     WINDOW whole AS (PARTITION BY outer_grp)
-    QUALIFY row_number() OVER (whole ORDER BY has_curve DESC, part) = 1
+    QUALIFY row_number() OVER (whole ORDER BY has_curve DESC, part ASC) = 1
 ),
 sqlroc_corners AS (
     FROM sqlroc_hull_vertices('sqlroc_candidates')
@@ -89,18 +90,20 @@ sqlroc_corners AS (
 sqlroc_vertices AS (
     -- Where several points were highest together, the one taken may lie on a straight edge.
     FROM sqlroc_corners
-    WINDOW w AS (PARTITION BY grp ORDER BY x, y)
+    WINDOW w AS (PARTITION BY grp ORDER BY x ASC, y ASC)
     QUALIFY coalesce(sqlroc_is_above(x, y, lag(x) OVER w, lag(y) OVER w, lead(x) OVER w, lead(y) OVER w), true)
 ),
 sqlroc_result AS (
     SELECT
-        v.grp, x + y AS place, m.key AS model, sqlroc_turn(v.score, lower_is_positive) AS threshold, x AS fpr, y AS tpr,
+        v.grp, x + y AS place, m.key AS model, sqlroc_turn(v.score, given.lower_is_positive) AS threshold,
+        x AS fpr, y AS tpr,
         e.class_odds * sqlroc_ratio(x - lag(x) OVER w, y - lag(y) OVER w) AS cost_ratio_low,
         e.class_odds * sqlroc_ratio(lead(x) OVER w - x, lead(y) OVER w - y) AS cost_ratio_high
     FROM sqlroc_vertices AS v
     JOIN sqlroc_models AS m ON v.part = m.part
     JOIN sqlroc_ends AS e ON v.grp IS NOT DISTINCT FROM e.grp
-    WINDOW w AS (PARTITION BY v.grp ORDER BY x, y)
+    CROSS JOIN sqlroc_given AS given
+    WINDOW w AS (PARTITION BY v.grp ORDER BY x ASC, y ASC)
     -- After a level last edge, flagging everything is never the cheapest.
     QUALIFY coalesce(y > lag(y) OVER w, true)
 )

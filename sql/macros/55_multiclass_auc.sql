@@ -34,21 +34,18 @@ SELECT * FROM pair_sums WHERE class_number <> rival_number AND n_own > 0;
 CREATE OR REPLACE MACRO multiclass_auc(
     source, label, scores, classes, group_by := [], weight := 1, lower_is_positive := false
 ) AS TABLE
-WITH sqlroc_checked_rows AS (
-    SELECT
-        grp, r.weight, actual, predicted,
-        list_position(
-            (SELECT list_transform(classes, lambda sqlroc_class: sqlroc_label_text(sqlroc_class))),
-            sqlroc_label_text(actual)
-        ) AS class_number
-    FROM sqlroc_class_input(source, label, scores, group_by, weight) AS r
+WITH sqlroc_given(classes, texts, lower_is_positive) AS (
+    SELECT classes, list_transform(classes, lambda sqlroc_class: sqlroc_label_text(sqlroc_class)), lower_is_positive
+    WHERE sqlroc_check_flag('lower_is_positive', lower_is_positive)
+),
+sqlroc_checked_rows AS (
+    SELECT grp, r.weight, actual, predicted, list_position(given.texts, sqlroc_label_text(actual)) AS class_number
+    FROM sqlroc_class_input(source, label, scores, group_by, weight) AS r CROSS JOIN sqlroc_given AS given
     WHERE CASE
-        WHEN NOT sqlroc_check_flag('lower_is_positive', lower_is_positive) THEN false
         WHEN NOT sqlroc_expect(
-            len(classes) = len(predicted) AND len(classes) BETWEEN 2 AND 1000
-            AND len(classes) = list_unique(
-                list_transform(classes, lambda sqlroc_class: sqlroc_label_text(sqlroc_class))),
-            'classes', classes, 'from 2 to 1000 different labels, one for each of the scores.') THEN false
+            len(given.texts) = len(predicted) AND len(given.texts) BETWEEN 2 AND 1000
+            AND len(given.texts) = list_unique(given.texts),
+            'classes', given.classes, 'from 2 to 1000 different labels, one for each of the scores.') THEN false
         WHEN NOT sqlroc_expect(actual IS NULL OR class_number IS NOT NULL, 'label', actual, 'one of classes.')
             THEN false
         ELSE list_bool_and(list_transform(predicted, lambda sqlroc_each: sqlroc_check_score('a score', sqlroc_each)))
@@ -58,9 +55,9 @@ sqlroc_rows AS MATERIALIZED (
     SELECT
         grp, r.weight,
         CASE WHEN list_count(predicted) = len(predicted) THEN class_number END AS label_number,
-        list_transform(predicted, lambda sqlroc_each: sqlroc_turn(sqlroc_double(sqlroc_each), lower_is_positive))
+        list_transform(predicted, lambda sqlroc_each: sqlroc_turn(sqlroc_double(sqlroc_each), given.lower_is_positive))
             AS scores
-    FROM sqlroc_checked_rows AS r
+    FROM sqlroc_checked_rows AS r CROSS JOIN sqlroc_given AS given
 ),
 sqlroc_by_class AS (
     SELECT

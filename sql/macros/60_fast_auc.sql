@@ -12,7 +12,7 @@ ranked_rows AS (
     SELECT grp, is_pos, rank() OVER up AS first_place, cume_dist() OVER up AS share_up_to
     FROM query_table(input_rows)
     WHERE is_pos IS NOT NULL
-    WINDOW up AS (PARTITION BY grp ORDER BY score)
+    WINDOW up AS (PARTITION BY grp ORDER BY score ASC)
 ),
 rank_sums AS (
     -- The first and last place of a row's tie add up to twice its mean rank.

@@ -2,14 +2,14 @@
 -- is a hash of the seed, the replicate and the row's own values, so row order and threads cannot matter.
 
 -- Rows that are alike merge into one unit of `copies` observations, with the values of one of them.
-CREATE OR REPLACE MACRO sqlroc_units(input_rows, weight_kind) AS TABLE
+CREATE OR REPLACE MACRO sqlroc_units(input_rows) AS TABLE
 WITH observations AS (
     SELECT
-        *,
-        CASE WHEN weight_kind = 'sampling' THEN CAST(weight AS DOUBLE) ELSE 1 END AS unit_weight,
+        r.*,
+        CASE WHEN given.weight_kind = 'sampling' THEN CAST(weight AS DOUBLE) ELSE 1 END AS unit_weight,
         hash(sqlroc_by_class(is_pos, extra.tp, extra.fp), sqlroc_by_class(is_pos, extra.fn, extra.tn)) AS costs
-    FROM query_table(input_rows)
-    WHERE missing = 0
+    FROM query_table(input_rows) AS r CROSS JOIN sqlroc_given AS given
+    WHERE score IS NOT NULL
 ),
 merged AS (
     SELECT
@@ -20,7 +20,8 @@ merged AS (
 )
 SELECT
     grp, score, identity, copies,
-    CASE WHEN is_pos THEN unit_weight ELSE 0 END AS pos, CASE WHEN is_pos THEN 0 ELSE unit_weight END AS neg,
+    CASE WHEN is_pos THEN unit_weight ELSE 0 END AS pos, CASE WHEN NOT is_pos THEN unit_weight ELSE 0 END AS neg,
+    CASE WHEN is_pos IS NULL THEN unit_weight ELSE 0 END AS unlabelled,
     cost_flagged / copies AS cost_flagged, cost_passed / copies AS cost_passed
 FROM merged;
 
@@ -69,6 +70,7 @@ FROM rolled;
 CREATE OR REPLACE MACRO sqlroc_repeat(draws, times) AS TABLE
 SELECT
     grp, score, false AS is_float, pos * repeats AS pos, neg * repeats AS neg, 0 AS missing,
+    unlabelled * repeats AS unlabelled,
     cost_flagged * repeats AS cost_flagged, cost_passed * repeats AS cost_passed, 0e0 AS cost_reviewed
 FROM (SELECT *, times AS repeats FROM query_table(draws))
 WHERE repeats > 0;
@@ -82,24 +84,32 @@ CREATE OR REPLACE MACRO bootstrap_cutoff(
     maximize := 'f1', min_recall := 0, min_specificity := 0, min_precision := 0, max_flag_rate := 1,
     group_by := [], weight := 1, lower_is_positive := false
 ) AS TABLE
-WITH sqlroc_rows AS MATERIALIZED (
-    FROM sqlroc_rule_input(
-        source, label, score, group_by, weight, lower_is_positive, rule, cost_fp, cost_fn, cost_tp, cost_tn, NULL,
-        sqlroc_check_level(level) AND sqlroc_check_whole('seed', seed, 0, 9007199254740992)
+WITH sqlroc_given(
+    rule, maximize, min_recall, min_specificity, min_precision, max_flagged, max_flag_rate, lower_is_positive,
+    replicates, seed, level, weight_kind
+) AS (
+    SELECT rule, maximize, min_recall, min_specificity, min_precision, max_flagged, max_flag_rate, lower_is_positive,
+        replicates, seed, level, CAST(weight_kind AS VARCHAR)
+    WHERE sqlroc_check_level(level) AND sqlroc_check_whole('seed', seed, 0, 9007199254740992)
+        AND sqlroc_check_whole('replicates', replicates, 2, 10000)
         AND sqlroc_check_rule(rule, maximize, min_recall, min_specificity, min_precision, max_flagged, max_flag_rate)
-    ) AS r
-    WHERE sqlroc_check_weight_kind(weight_kind, r.weight)
+),
+sqlroc_rows AS MATERIALIZED (
+    SELECT r.*
+    FROM sqlroc_rule_input(
+        source, label, score, group_by, weight, lower_is_positive, rule, cost_fp, cost_fn, cost_tp, cost_tn, NULL
+    ) AS r CROSS JOIN sqlroc_given AS given
+    WHERE sqlroc_check_weight_kind(given.weight_kind, r.weight)
 ),
 sqlroc_groups AS MATERIALIZED (SELECT grp, sqlroc_total(missing) AS n_missing FROM sqlroc_rows GROUP BY grp),
 sqlroc_samples AS MATERIALIZED (
-    SELECT grp, replicate, row_number() OVER () AS part, hash(hash(TRY_CAST(seed AS BIGINT)), replicate) AS salt
+    SELECT grp, replicate, row_number() OVER () AS part, hash(salt, replicate) AS salt
     FROM sqlroc_groups, (
-        SELECT unnest(generate_series(
-            0, CASE WHEN sqlroc_check_whole('replicates', replicates, 2, 10000) THEN CAST(replicates AS BIGINT) END
-        )) AS replicate
+        SELECT hash(CAST(given.seed AS BIGINT)) AS salt, unnest(range(CAST(given.replicates AS BIGINT) + 1)) AS replicate
+        FROM sqlroc_given AS given
     )
 ),
-sqlroc_alike AS MATERIALIZED (FROM sqlroc_units('sqlroc_rows', weight_kind)),
+sqlroc_alike AS MATERIALIZED (FROM sqlroc_units('sqlroc_rows')),
 sqlroc_drawn AS NOT MATERIALIZED (FROM sqlroc_draws('sqlroc_alike', 'sqlroc_samples')),
 sqlroc_in_bag AS MATERIALIZED (FROM sqlroc_repeat('sqlroc_drawn', drawn)),
 sqlroc_left_out AS (
@@ -111,33 +121,34 @@ sqlroc_left_out AS (
             WHEN copies > 1 THEN copies * power(1 - 1 / copies, drawn)
         END)
 ),
-sqlroc_choices AS (
-    FROM sqlroc_choose(
-        'sqlroc_in_bag', rule, maximize, min_recall, min_specificity, min_precision, max_flagged, max_flag_rate)
-),
+sqlroc_choices AS (FROM sqlroc_choose('sqlroc_in_bag', rule)),
 sqlroc_outcomes AS (
     SELECT
-        s.grp, replicate, sqlroc_turn(c.chosen, lower_is_positive) AS cutoff,
-        sqlroc_rule_value(rule, maximize, tp, fp, fn, tn, mean_cost) AS value
+        s.grp, replicate, sqlroc_turn(c.chosen, given.lower_is_positive) AS cutoff, n_flagged,
+        sqlroc_rule_value(given.rule, given.maximize, tp, fp, fn, tn, mean_cost) AS value
     FROM sqlroc_samples AS s
     LEFT JOIN sqlroc_choices AS c ON c.grp = s.part
     LEFT JOIN sqlroc_judge('sqlroc_left_out', 'sqlroc_choices') AS j ON j.grp = s.part
+    CROSS JOIN sqlroc_given AS given
 ),
 sqlroc_gathered AS (
     SELECT
         grp, min(cutoff) FILTER (replicate = 0) AS cutoff, min(value) FILTER (replicate = 0) AS apparent,
-        list(cutoff ORDER BY cutoff) FILTER (replicate > 0 AND cutoff IS NOT NULL) AS cutoffs,
-        avg(value ORDER BY replicate) FILTER (replicate > 0) AS out_of_bag
+        min(n_flagged) FILTER (replicate = 0) AS n_flagged,
+        list(cutoff ORDER BY cutoff ASC) FILTER (replicate > 0 AND cutoff IS NOT NULL) AS cutoffs,
+        avg(value ORDER BY replicate ASC) FILTER (replicate > 0) AS out_of_bag
     FROM sqlroc_outcomes
     GROUP BY grp
 ),
 sqlroc_result AS (
     SELECT
         g.grp, 0 AS place, cutoff AS threshold,
-        cutoffs[sqlroc_tail_count(len(cutoffs), level)] AS ci_low,
-        cutoffs[-sqlroc_tail_count(len(cutoffs), level)] AS ci_high,
-        apparent, out_of_bag, coalesce(len(cutoffs), 0) AS n_replicates, n_missing
+        cutoffs[sqlroc_tail_count(len(cutoffs), given.level)] AS ci_low,
+        cutoffs[-sqlroc_tail_count(len(cutoffs), given.level)] AS ci_high,
+        apparent, out_of_bag, coalesce(len(cutoffs), 0) AS n_replicates, n_missing,
+        sqlroc_like(n_flagged, n_missing) AS n_flagged, CAST(given.lower_is_positive AS BOOLEAN) AS lower_is_positive
     FROM sqlroc_gathered AS g
     JOIN sqlroc_groups AS m ON g.grp IS NOT DISTINCT FROM m.grp
+    CROSS JOIN sqlroc_given AS given
 )
 FROM sqlroc_output('sqlroc_result', group_by);

@@ -13,7 +13,7 @@ list_transform(
 -- The counts after each row.
 CREATE OR REPLACE MACRO sqlroc_list_steps(positives, negatives) AS
 list_transform(
-    list_sort(list_concat(sqlroc_list_ranks(positives, true), sqlroc_list_ranks(negatives, false))),
+    list_sort(list_concat(sqlroc_list_ranks(positives, true), sqlroc_list_ranks(negatives, false)), 'ASC'),
     lambda sqlroc_r, sqlroc_i: {
         'threshold': 0 - sqlroc_r['down'],
         'tp': CASE WHEN sqlroc_r['is_pos'] THEN sqlroc_r['reach'] ELSE sqlroc_i - sqlroc_r['reach'] END,
@@ -45,7 +45,7 @@ CREATE OR REPLACE MACRO sqlroc_list_wins_or_ties(ours, theirs) AS
 list_sum(list_transform(
     list_sort(list_concat(
         list_transform(CAST(ours AS DOUBLE[]), lambda sqlroc_s: {'score': sqlroc_s, 'is_ours': true}),
-        list_transform(CAST(theirs AS DOUBLE[]), lambda sqlroc_s: {'score': sqlroc_s, 'is_ours': false}))),
+        list_transform(CAST(theirs AS DOUBLE[]), lambda sqlroc_s: {'score': sqlroc_s, 'is_ours': false})), 'ASC'),
     lambda sqlroc_r, sqlroc_i: CASE WHEN sqlroc_r['is_ours'] THEN sqlroc_i ELSE 0 END
 )) - len(ours) * (len(ours) + 1) // 2;
 

@@ -24,38 +24,42 @@ FROM sqlroc_output('sqlroc_result', group_by);
 CREATE OR REPLACE MACRO sqlroc_listed_youden_cutoff(
     source, label, score, group_by := [], lower_is_positive := false
 ) AS TABLE
-WITH sqlroc_best AS (
+WITH sqlroc_given(lower_is_positive) AS (SELECT lower_is_positive),
+sqlroc_best AS (
     SELECT grp, n_pos, n_neg, n_missing, sqlroc_kernel_youden(positives, negatives) AS best
     FROM sqlroc_score_lists(source, label, score, group_by, lower_is_positive)
 ),
 sqlroc_picks AS (
-    SELECT *, n_pos - tp AS fn, n_neg - fp AS tn, CASE WHEN n_pos > 0 AND n_neg > 0 THEN threshold END AS chosen
+    SELECT *, n_pos - tp AS fn, n_neg - fp AS tn, tp + fp AS n_flagged,
+        CASE WHEN n_pos > 0 AND n_neg > 0 THEN threshold END AS chosen
     FROM (SELECT *, unnest(best) FROM sqlroc_best)
 ),
-sqlroc_result AS (FROM sqlroc_youden_result('sqlroc_picks', lower_is_positive))
+sqlroc_result AS (FROM sqlroc_youden_result('sqlroc_picks'))
 FROM sqlroc_output('sqlroc_result', group_by);
 
 CREATE OR REPLACE MACRO sqlroc_listed_min_cost_cutoff(
     source, label, score, cost_fp, cost_fn, group_by := [], lower_is_positive := false
 ) AS TABLE
-WITH sqlroc_best AS (
+WITH sqlroc_given(lower_is_positive) AS (SELECT lower_is_positive),
+sqlroc_best AS (
     SELECT grp, n_pos, n_neg, n_missing, sqlroc_kernel_cheapest(positives, negatives, cost_fp, cost_fn) AS best
     FROM sqlroc_score_lists(source, label, score, group_by, lower_is_positive)
 ),
 sqlroc_picks AS (
     SELECT
-        *, n_pos - tp AS fn, n_neg - fp AS tn,
+        *, n_pos - tp AS fn, n_neg - fp AS tn, tp + fp AS n_flagged,
         CASE WHEN n_pos + n_neg > 0 THEN threshold END AS chosen,
         CASE WHEN n_pos + n_neg > 0 THEN sqlroc_times(fp, cost_fp) + sqlroc_times(fn, cost_fn) END AS loss
     FROM (SELECT *, unnest(best) FROM sqlroc_best)
 ),
-sqlroc_result AS (FROM sqlroc_cost_result('sqlroc_picks', lower_is_positive))
+sqlroc_result AS (FROM sqlroc_cost_result('sqlroc_picks'))
 FROM sqlroc_output('sqlroc_result', group_by);
 
 CREATE OR REPLACE MACRO sqlroc_listed_roc_points(
     source, label, score, group_by := [], lower_is_positive := false
 ) AS TABLE
-WITH sqlroc_curves AS (
+WITH sqlroc_given(lower_is_positive) AS (SELECT lower_is_positive),
+sqlroc_curves AS (
     SELECT grp, n_pos, n_neg, sqlroc_kernel_points(positives, negatives) AS curve
     FROM sqlroc_score_lists(source, label, score, group_by, lower_is_positive)
 ),
@@ -68,5 +72,5 @@ sqlroc_steps AS (
 sqlroc_points AS (
     SELECT grp, point, n_points, threshold AS score, tp, fp, n_pos - tp AS fn, n_neg - fp AS tn FROM sqlroc_steps
 ),
-sqlroc_result AS (FROM sqlroc_roc_result('sqlroc_points', NULL, lower_is_positive))
+sqlroc_result AS (FROM sqlroc_roc_result('sqlroc_points', true))
 FROM sqlroc_output('sqlroc_result', group_by);

@@ -91,15 +91,28 @@ def _label(table: Sql, column: Sql, weight: Sql | None, positive: Labels | None,
         return column
     column = unless_weightless(column, weight)
     with session(None) as con:
-        positives, negatives = literal(label_texts(con, positive)), literal(label_texts(con, negative))
+        texts = label_texts(con, positive), label_texts(con, negative)
+    column = _folded(column, "".join([*texts[0], *texts[1]]))
+    positives, negatives = map(literal, texts)
     text = f"sqlroc_label_text({column})"
     checks, truth = (
         f"sqlroc_check_positive_occurs(text, {positives})",
         f"sqlroc_label_among({column}, {positives}, {negatives})",
     )
     if negative is None:
-        checks, truth = f"{checks} AND sqlroc_check_one_other(text, {positives})", f"list_contains({positives}, {text})"
+        checks += f" AND sqlroc_check_one_other(text, {positives}) AND sqlroc_check_no_nan(text)"
+        truth = f"list_contains({positives}, {text})"
     return Sql(f"CASE WHEN (SELECT {checks} FROM (SELECT {text} AS text FROM {table}) AS labels) THEN {truth} END")
+
+
+def _folded(column: Sql, letters: str) -> Sql:
+    """The column with these letters in lower case. Under the C collation, PostgreSQL's lower() knows only ASCII."""
+    pairs = {
+        upper: each for each in letters if not each.isascii() and len(upper := each.upper()) == 1 and upper != each
+    }
+    if not pairs:
+        return column
+    return macro_call("translate", [Sql(f"CAST({column} AS VARCHAR)"), "".join(pairs), "".join(pairs.values())], {})
 
 
 def _refuse_unknown(function: str, arguments: dict[str, Any], allowed: list[str]) -> None:
@@ -149,7 +162,7 @@ def _views(table: Sql, name: str, label: Sql, score: Sql, dialect: str, argument
     prefix = arguments.pop("prefix", None) or name
     arguments |= {cost: _cost(arguments.get(cost)) for cost in ("cost_fp", "cost_fn")}
     arguments |= {"group_by": listed(arguments.get("group_by")), "weight": _column("weight", arguments.get("weight"))}
-    spec = ViewSpec(table, label, score, **arguments)
+    spec = ViewSpec(table, label, score, **arguments, in_utc="sqlroc_in_utc({})")
     _try_arguments(f"SELECT {spec.checks}")
     if len(f"{prefix}_{max(VIEWS, key=len)}".encode()) > 63:
         raise SqlrocError("PostgreSQL would cut the views' names off at 63 bytes. Give a shorter prefix.")

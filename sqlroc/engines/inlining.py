@@ -9,6 +9,8 @@ from sqlglot import exp
 from sqlroc.engines import constants
 from sqlroc.macros import Macro
 
+GIVEN = "sqlroc_given"
+
 Steps = dict[str, exp.Query]
 Names = dict[str, str]  # the step that each visible CTE name stands for
 
@@ -61,13 +63,19 @@ class Inliner:
         self.scalars = {macro.name: macro for macro in macros if not macro.is_table}
         self.tables = {macro.name: macro for macro in macros if macro.is_table}
         self.steps: Steps = {}
+        self.given: dict[str, exp.Expr] = {}
 
     def add(self, name: str, query: exp.Expr, names: Names) -> str:
         """Adds the query, after the steps that it needs, and gives its step's name."""
         names = dict(names)
         if with_clause := query.args.pop("with_", None):
             for cte in with_clause.expressions:
-                names[cte.alias] = self.add(cte.alias, cte.this, names)
+                if cte.alias == GIVEN:
+                    values = (self.scalar(each.copy()) for each in cte.this.expressions)
+                    self.given = dict(zip(cte.alias_column_names, values, strict=True))
+                else:
+                    names[cte.alias] = self.add(cte.alias, cte.this, names)
+        self._write_in_given(query)
         selects = branches(query)
         for select in selects:
             is_renaming = len(selects) == 1 and _only_renames(select)
@@ -83,6 +91,15 @@ class Inliner:
         self.steps[step] = expanded
         return step
 
+    def _write_in_given(self, query: exp.Expr) -> None:
+        """The arguments are constants that were checked already, so they need no step of their own."""
+        for table in [each for each in query.find_all(exp.Table) if each.name == GIVEN]:
+            assert table.parent
+            table.parent.pop()
+        for column in [each for each in query.find_all(exp.Column) if each.table == "given"]:
+            value = _bracketed(self.given[column.name].copy(), column)
+            column.replace(value.as_(column.name) if isinstance(column.parent, exp.Select) else value)
+
     def _source(self, source: exp.Expr, names: Names, name: str | None) -> str | None:
         """The step that a FROM item stands for; None for the user's own table."""
         if isinstance(source, exp.Subquery):
@@ -93,7 +110,7 @@ class Inliner:
         if call.name == "query_table":
             return names[_table_name(call.expressions[0])]
         macro = self.tables[call.name]
-        if macro.name in ("sqlroc_keyed", "sqlroc_output"):
+        if macro.name in ("sqlroc_keyed", "sqlroc_output", "sqlroc_source"):
             body = _adapter(macro.name, _bind(macro, call.expressions))
         else:
             body = _substituted(macro, call.expressions)
@@ -139,6 +156,8 @@ def _table_name(argument: exp.Expr) -> str:
 
 def _adapter(name: str, arguments: dict[str, exp.Expr]) -> exp.Expr:
     """The two adapters of macros/22_keys.sql, whose SQL is text that only DuckDB can run."""
+    if name == "sqlroc_source":
+        return exp.select("*").from_(_table_name(arguments["source"]))
     groups = dict(enumerate(constants.value(arguments["group_by"]), start=1))
     if name == "sqlroc_keyed":
         packed = "{" + ", ".join(f"'{number}': {group}" for number, group in groups.items()) + "}" if groups else "true"

@@ -15,7 +15,7 @@ DIALECTS = {
     "postgres": ["standalone", "warehouse", "postgres"],
     "spark": ["standalone", "warehouse", "spark"],
 }
-COUNTS = {"tp", "fp", "fn", "tn", "n", "n_pos", "n_neg", "n_missing"}
+COUNTS = {"tp", "fp", "fn", "tn", "n", "n_pos", "n_neg", "n_missing", "n_flagged"}
 
 
 def translate(query: str, dialect: str, *, weighted: bool, real_names: dict[str, str]) -> str:

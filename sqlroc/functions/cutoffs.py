@@ -80,8 +80,11 @@ def apply_cutoffs(
     cutoffs: pl.DataFrame,
     group_by: Columns = (),
     *,
-    lower_is_positive: bool = False,
+    lower_is_positive: bool | None = None,
     con: Connection | None = None,
 ) -> pl.DataFrame:
-    """The rows of `data` with `threshold` and `flagged`, from the result of a cutoff function."""
+    """The rows of `data` with `threshold` and `flagged`, from the result of a cutoff function.
+
+    The direction is that of the cutoffs. `lower_is_positive` is for a table of your own that does not record it.
+    """
     return call("apply_cutoffs", locals())
