@@ -35,7 +35,8 @@ def as_polars(data: Any, needed: Callable[[list[str]], list[int]]) -> pl.DataFra
     if isinstance(data, pl.DataFrame | pl.LazyFrame):
         return data
     if isinstance(data, pa.Table | pa.RecordBatch):
-        return pl.DataFrame(data.select(needed(data.schema.names)))
+        table = data.select(needed(data.schema.names))
+        return pl.DataFrame(table).cast({name: pl.Enum(order) for name, order in _arrow_orders(table).items()})
     if "pandas" in sys.modules and isinstance(data, sys.modules["pandas"].DataFrame):
         if levels := [name for name in data.index.names if name is not None and name not in data.columns]:
             data = data.reset_index(levels)
@@ -47,6 +48,15 @@ def as_polars(data: Any, needed: Callable[[list[str]], list[int]]) -> pl.DataFra
     )
 
 
+def _arrow_orders(table: "pa.Table | pa.RecordBatch") -> dict[str, list[str]]:
+    """The values of each ordered dictionary of text, which Polars would take for an unordered one."""
+    return {
+        field.name: column.combine_chunks().dictionary.to_pylist()
+        for field, column in zip(table.schema, pa.table(table).columns, strict=True)
+        if pa.types.is_dictionary(field.type) and field.type.ordered and "string" in str(field.type.value_type)
+    }
+
+
 def _from_pandas(name: str, column: "pandas.Series") -> pl.Series:
     """Periods and intervals, which Polars lacks, become text. They and ordered categories keep their order."""
     import pandas
@@ -56,7 +66,8 @@ def _from_pandas(name: str, column: "pandas.Series") -> pl.Series:
         column = column.astype("category")
     if isinstance(column.dtype, pandas.CategoricalDtype):
         categories = column.cat.categories
-        if isinstance(categories.dtype, lacked) or (column.cat.ordered and categories.inferred_type == "string"):
+        has_own_order = categories.inferred_type == "string" or not categories.is_monotonic_increasing
+        if isinstance(categories.dtype, lacked) or (column.cat.ordered and has_own_order):
             texts = [str(category) for category in categories]
             return pl.Series([*texts, None], dtype=pl.Enum(texts)).gather(column.cat.codes.to_numpy("int64"))
     try:

@@ -52,12 +52,14 @@ def label_lists(
     found = con.execute(f"""
         SELECT sqlroc_label_text(sqlroc_label) AS text, min(sqlroc_label::VARCHAR), any_value(typeof(sqlroc_label))
         FROM (SELECT DISTINCT {column} AS sqlroc_label FROM ({rows})) WHERE sqlroc_label IS NOT NULL
-        GROUP BY text ORDER BY text LIMIT {MOST_LISTED + len(positives) + len(negatives) + 1}""").fetchall()
+        GROUP BY text ORDER BY text ASC LIMIT {MOST_LISTED + len(positives) + len(negatives) + 1}""").fetchall()
     seen = {text: shown for text, shown, _ in found}
     # A reader may have turned a column of yes and no into booleans or, of 1 and 0, into numbers.
     if seen and (found[0][2] == "BOOLEAN" or isinstance(positive, bool)):
         positives, negatives = _with_synonyms(positives), _with_synonyms(negatives)
     others = [text for text in seen if text not in positives]
+    for text in {"nan", "-nan"}.intersection(others).difference(negatives):
+        con.execute("SELECT sqlroc_check_not_nan(?)", [text]).fetchall()
     named = listing(listed(positive))
     labels_seen = f"The labels are: {listing(list(seen.values()), MOST_LISTED)}."
     if both := sorted(set(positives) & set(negatives)):

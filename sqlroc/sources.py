@@ -23,6 +23,7 @@ from sqlroc.names import find, listing
 from sqlroc.own_connections import adopt
 from sqlroc.quoting import Sql, identifier, literal
 from sqlroc.storage import Connection
+from sqlroc.upgrades import create_twins
 
 if TYPE_CHECKING:
     import pandas
@@ -146,6 +147,7 @@ def _from_name(name: str, needs: Needs, con: Connection | None, table: str | Non
 def _from_database(path: Path, needs: Needs, table: str | None, cleanup: ExitStack) -> Source:
     con = adopt(cleanup.enter_context(connect(config={"temp_directory": _scratch(cleanup).as_posix()})))
     con.execute(f"ATTACH {literal(str(path))} AS sqlroc_file (READ_ONLY, TYPE duckdb); USE sqlroc_file")
+    create_twins(con)
     tables = stored_tables(con)
     if table is None and len(tables) != 1:
         raise SqlrocError(

@@ -27,6 +27,7 @@ class ViewSpec:
     cost_fp: Sql | None = None
     cost_fn: Sql | None = None
     row_columns: dict[str, Sql] = field(default_factory=dict)  # what the errors view shows of each row
+    in_utc: str = "make_timestamp(epoch_us({}))"  # so that periods do not follow the reader's time zone
 
     def __post_init__(self) -> None:
         if (self.cost_fp is None) != (self.cost_fn is None):
@@ -39,7 +40,8 @@ class ViewSpec:
         keys: dict[str, str] = {name: identifier(name) for name in self.group_by}
         if self.period:
             column, unit = self.period
-            keys["period"] = f"CAST(date_trunc({literal(unit)}, {identifier(column)}) AS DATE)"
+            in_utc = self.in_utc.format(identifier(column))
+            keys["period"] = f"CAST(date_trunc({literal(unit)}, {in_utc}) AS DATE)"
         if len({name.lower() for name in keys}) < len(self.group_by) + bool(self.period):
             raise SqlrocError("two group columns have one name. With period=, no other may be named 'period'.")
         return keys
@@ -82,7 +84,7 @@ class ViewSpec:
             "options_with_ratio": options([*groups, "cost_ratio"]),
             "lower_is_positive": literal(self.lower_is_positive),
             "direction": "ASC" if self.lower_is_positive else "DESC",
-            "has_threshold": literal(self.threshold is not None),
+            "any_scale": literal(view == "errors" and self.threshold is not None),
             "threshold": "" if self.threshold is None else f", threshold := {literal(self.threshold)}",
             "weight_kind": f", weight_kind := {literal(self.weight_kind)}",
             "finite_threshold": "NULLIF(threshold, CAST('{}Infinity' AS DOUBLE)) AS threshold".format(
@@ -91,6 +93,8 @@ class ViewSpec:
         }
         selection = ", ".join(f"{value} AS {alias}" for alias, value in columns.items())
         body = "UNION ALL\n".join(read_sql("views", f"{name}.sql").format(**fields) for name in self._templates(view))
+        if view in ("calibration", "errors"):
+            body = read_sql("views", "on_probabilities.sql").format(**fields) + body
         # Each branch of a union reads the source itself, so that a filter on a group reaches every scan.
         return f"WITH sqlroc_predictions AS NOT MATERIALIZED (SELECT {selection} FROM {self.source})\n{body}"
 

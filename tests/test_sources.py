@@ -8,6 +8,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from support import assert_same, predictions
 
@@ -62,6 +63,7 @@ BY_MONTH = pl.DataFrame({"y": [0, 1] * 3, "s": [0.1, 0.9, 0.2, 0.6, 0.3, 0.4]})
     ("months", "first"),
     [
         (pd.Categorical(MONTHS, MONTHS[::2], ordered=True), "Jan"),
+        (pd.Categorical([11, 11, 12, 12, 1, 1], [11, 12, 1], ordered=True), "11"),
         (pd.period_range("2025-01", periods=3, freq="M").repeat(2), "2025-01"),
         (pd.cut([6, 7, 11, 12, 101, 102], [5, 10, 100, 200]), "(5, 10]"),
     ],
@@ -69,6 +71,24 @@ BY_MONTH = pl.DataFrame({"y": [0, 1] * 3, "s": [0.1, 0.9, 0.2, 0.6, 0.3, 0.4]})
 def test_ordered_folds_keep_their_order(months, first):
     found = sqlroc.validate_cutoff(BY_MONTH.to_pandas().assign(month=months), "y", "s", "month", scheme="earlier")
     assert (found["fold"][0], found["threshold"].to_list()) == (first, [None, 0.9, 0.6])
+
+
+def test_an_ordered_arrow_dictionary_keeps_its_order():
+    table = pa.table(BY_MONTH.to_pandas().assign(month=pd.Categorical(MONTHS, MONTHS[::2], ordered=True)))
+    assert sqlroc.validate_cutoff(table, "y", "s", "month", scheme="earlier")["fold"].to_list() == MONTHS[::2]
+
+
+def test_a_nan_label_is_not_negative():
+    with pytest.raises(sqlroc.SqlrocError, match=r"label is 'NaN'.*fill_nan"):
+        sqlroc.auc(pl.DataFrame({"y": [1.0, np.nan], "s": [1, 0]}), "y", "s", positive=1)
+
+
+def test_a_half_float_meets_the_threshold_that_it_was_rounded_from():
+    frame = pl.DataFrame({"y": [1, 0, 1], "s": pl.Series([0.9, 0.3, 0.8], dtype=pl.Float16)})
+    assert sqlroc.confusion_at(frame, "y", "s", 0.8).select("threshold", "tp").row(0) == (0.8, 2)
+    assert sqlroc.confusion_at(frame.to_pandas(), "y", "s", 0.3, lower_is_positive=True)["fp"].item() == 1
+    assert sqlroc.threshold_sweep(frame, "y", "s", [0.8, 0.9])["tp"].to_list() == [1, 2]
+    assert sqlroc.apply_cutoffs(frame, "s", pl.DataFrame({"threshold": [0.8]}))["flagged"].sum() == 2
 
 
 def test_whole_rows_keep_a_named_index_and_durations():

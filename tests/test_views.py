@@ -89,6 +89,34 @@ def test_scores_that_are_no_probabilities(con):
     assert read(con, "calibration").height == read(con, "errors").height == 0
 
 
+@pytest.mark.parametrize(
+    "change", ["y = NULL, s = -1 WHERE rowid = 0", "s = 1.0000000000000002 WHERE rowid = 0", "s = -1 WHERE fold = 1"]
+)
+def test_a_stray_score_empties_no_view(con, change):
+    con.execute("UPDATE p SET s = 300 + 500 * s WHERE g = 'south'")
+    sqlroc.create_views(con, "p", "y", "s", group_by="g")
+    con.execute("UPDATE p SET g = 'north' WHERE rowid = 0; UPDATE p SET s = 0.5 WHERE rowid = 0")
+    con.execute(f"UPDATE p SET {change} AND g = 'north'")
+    north = con.sql("FROM p WHERE g = 'north' AND y IS NOT NULL").pl()
+    assert read(con, "calibration")["n"].sum() == north.height
+    assert read(con, "errors").height == (north["y"] != (north["s"] >= 0.5)).sum()
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_a_nan_score_fails_every_view(con, view):
+    sqlroc.create_views(con, "p", "y", "s")
+    con.execute("UPDATE p SET s = 'nan' WHERE rowid = 0")
+    with pytest.raises(duckdb.Error, match="sqlroc: score is nan"):
+        read(con, view)
+
+
+def test_periods_do_not_follow_the_readers_time_zone(con):
+    con.execute("ALTER TABLE p ALTER day TYPE TIMESTAMPTZ USING timezone('UTC', day)")
+    sqlroc.create_views(con, "p", "y", "s", period=("day", "week"))
+    con.execute("SET TimeZone = 'Pacific/Honolulu'")
+    assert read(con, "summary")["period"].to_list() == [datetime.date(2025, 1, 6), datetime.date(2025, 1, 13)]
+
+
 @pytest.mark.parametrize("groups", [["g"], ["fold", "g"]])
 def test_a_filter_on_a_group_comes_before_the_work(con, tmp_path, groups):
     sqlroc.create_views(con, "p", "y", "b", group_by=groups, cost_fp=1, cost_fn=5)

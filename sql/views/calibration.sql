@@ -1,6 +1,5 @@
--- Only the groups whose scores are probabilities.
-, sqlroc_probabilities AS (
-    FROM sqlroc_predictions QUALIFY bool_and({score} BETWEEN 0 AND 1) OVER ({partition})
-)
+-- A stray score counts as the nearer of 0 and 1. NaN stays, to be refused.
 SELECT {groups}bin, n, mean_score, observed_rate, bin_low, bin_high
-FROM calibration_table('sqlroc_probabilities', {label}, {score}{options})
+FROM calibration_table(
+    'sqlroc_judged', {label}, CASE WHEN isfinite({score}) THEN least(greatest({score}, 0), 1) ELSE {score} END{options}
+)

@@ -1,0 +1,20 @@
+-- The groups whose labelled scores are probabilities, though a few strays or one sentinel may lie outside [0, 1].
+-- A window would find them too, but in DuckDB 1.4 no filter on a group would pass it.
+, sqlroc_counted AS NOT MATERIALIZED (
+    SELECT *, {group_key} AS sqlroc_group FROM sqlroc_predictions WHERE {weight} IS DISTINCT FROM 0
+),
+sqlroc_other_scales AS (
+    SELECT sqlroc_group
+    FROM sqlroc_counted
+    WHERE NOT {any_scale} AND {label} IS NOT NULL AND isfinite({score})
+    GROUP BY sqlroc_group
+    HAVING count_if({score} NOT BETWEEN 0 AND 1) > 0 AND (
+        count_if({score} > 0 AND {score} < 1) = 0
+        OR count_if({score} NOT BETWEEN 0 AND 1) > 0.1 * count(*)
+            AND min({score}) FILTER ({score} NOT BETWEEN 0 AND 1) < max({score}) FILTER ({score} NOT BETWEEN 0 AND 1))
+),
+sqlroc_judged AS (
+    SELECT c.* EXCLUDE (sqlroc_group)
+    FROM sqlroc_counted AS c
+    ANTI JOIN sqlroc_other_scales AS o ON c.sqlroc_group IS NOT DISTINCT FROM o.sqlroc_group
+)
