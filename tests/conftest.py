@@ -1,4 +1,5 @@
 import json
+import os
 from pathlib import Path
 
 import duckdb
@@ -30,7 +31,8 @@ def tuned():
 @pytest.fixture(scope="session")
 def reference():
     if not REFERENCE.is_dir():
-        pytest.skip("the reference data is not beside this checkout")
+        stop = pytest.fail if "CI" in os.environ else pytest.skip
+        stop("the reference data is not beside this checkout")
     return REFERENCE
 
 

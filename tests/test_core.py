@@ -1,102 +1,31 @@
-"""The five core functions against brute force, in every form."""
+"""The five core functions: their aggregate forms, exact ties and types of score."""
 
 import math
 
 import brute
 import polars as pl
 import pytest
-from support import COUNTS, WEIGHTS, assert_same, close, each_group, predictions, random_cases, sql
+from support import COUNTS, WEIGHTS, close, each_group, predictions, random_cases, sql
 
 import sqlroc
-
-cases = pytest.mark.parametrize(("seed", "weights"), [(seed, weights) for seed in (0, 1) for weights in WEIGHTS])
-
-
-def in_each_plan(con, frame, function, own=""):
-    """The public macro's result, once the reference plan has given the same."""
-    call = f"{function}(t, y, s{own}, group_by := ['g'], weight := w)"
-    result = sql(con, frame, f"FROM {call}")
-    assert_same(result, sql(con, frame, f"FROM sqlroc_plain_{call}"))
-    return result
-
-
-@cases
-def test_auc(stored, seed, weights):
-    frame = random_cases(seed, weights=weights)
-    for given, result in each_group(frame, in_each_plan(stored, frame, "auc")):
-        rows, (found,) = brute.rows_of(given), result.to_dicts()
-        area = brute.auc(rows)
-        assert [found["auc"], found["gini"]] == close([None, None] if area is None else [area, 2 * area - 1])
-        assert [found["n_pos"], found["n_neg"]] == close(brute.at(rows, -math.inf).counts[:2])
-        assert found["n_missing"] == close(given.filter(pl.col("y").is_null() | pl.col("s").is_null())["w"].sum())
-
-
-@cases
-def test_roc_points(stored, seed, weights):
-    frame = random_cases(seed, weights=weights)
-    for given, result in each_group(
-        frame, sql(stored, frame, "FROM roc_points(t, y, s, group_by := ['g'], weight := w)")
-    ):
-        points = brute.points(brute.rows_of(given))
-        assert result.select("point", "threshold").rows() == list(enumerate(point.threshold for point in points))
-        for found, point in zip(result.select(COUNTS).rows(), points, strict=True):
-            assert list(found) == pytest.approx(point.counts, rel=1e-12, abs=0)
-        assert result["tpr"].to_list() == close([brute.ratio(p.tp, p.tp + p.fn) for p in points])
-        assert result["fpr"].to_list() == close([brute.ratio(p.fp, p.fp + p.tn) for p in points])
-
-
-@cases
-def test_confusion_at(stored, seed, weights):
-    frame = random_cases(seed, weights=weights)
-    query = "FROM confusion_at(t, y, s, threshold := 0.25, group_by := ['g'], weight := w)"
-    for given, result in each_group(frame, sql(stored, frame, query)):
-        point, (found,) = brute.at(brute.rows_of(given), 0.25), result.to_dicts()
-        assert [found[name] for name in COUNTS] == close(point.counts)
-        for name in [
-            "accuracy",
-            "precision",
-            "recall",
-            "specificity",
-            "npv",
-            "f1",
-            "balanced_accuracy",
-            "kappa",
-            "youden_j",
-        ]:
-            assert found[name] == close(brute.metric(name, *point[1:])), name
-        assert (found["mcc"] and found["mcc"] * abs(found["mcc"])) == close(brute.metric("mcc", *point[1:]))
-
-
-@cases
-def test_youden_cutoff(stored, seed, weights):
-    frame = random_cases(seed, weights=weights)
-    for given, result in each_group(frame, in_each_plan(stored, frame, "youden_cutoff")):
-        rows = brute.rows_of(given)
-        point = (
-            brute.youden(rows) if brute.has_both_classes(rows) else brute.at(rows, math.inf)._replace(threshold=None)
-        )
-        assert result["threshold"].item() == point.threshold
-        assert list(result.select(COUNTS).row(0)) == close(point.counts)
-        assert result["youden_j"].item() == close(brute.metric("youden_j", *point[1:]))
 
 
 @pytest.mark.parametrize("weights", WEIGHTS)
 @pytest.mark.parametrize(
     ("costs", "capacity"),
     [
-        ((1, 1, 0, 0), None),
         ((0.1, 0.3, 0, 0), None),
-        ((0.7, "amount", -0.1, 0.2), 3),
         ((0.5, 1e15, 0, 0), None),
         ((0, 0, 0, 0), 0),
     ],
 )
-def test_min_cost_cutoff(stored, weights, costs, capacity):
+def test_tied_and_lopsided_costs_against_exact_fractions(stored, weights, costs, capacity):
     frame = random_cases(2, weights=weights)
     own = ", {}, {}, cost_tp := {}, cost_tn := {}, max_flagged := {}".format(
         *costs, "NULL" if capacity is None else capacity
     )
-    for given, result in each_group(frame, in_each_plan(stored, frame, "min_cost_cutoff", own)):
+    query = f"FROM min_cost_cutoff(t, y, s{own}, group_by := ['g'], weight := w)"
+    for given, result in each_group(frame, sql(stored, frame, query)):
         rows = brute.rows_of(given)
         point = brute.cheapest(rows, costs, math.inf if capacity is None else capacity, given)
         assert result["n_flagged"].item() == close(brute.n_flagged(given, point.threshold))
@@ -161,20 +90,6 @@ def test_textbook_confusion_matrix():
 def test_calling_everyone_healthy():
     found = sqlroc.confusion_at(pl.DataFrame({"ill": [1] * 2 + [0] * 98, "s": 0.0}), "ill", "s")
     assert found.select("accuracy", "baseline_accuracy", "recall", "precision").row(0) == (0.98, 0.98, 0, None)
-
-
-@pytest.mark.parametrize("max_points", [2, 3, 10])
-@pytest.mark.parametrize("weights", WEIGHTS)
-def test_thinning_keeps_real_points_and_both_ends(max_points, weights):
-    frame = random_cases(3, weights=weights)
-    whole = sqlroc.roc_points(frame, "y", "s", group_by="g", weight="w").partition_by("g", as_dict=True)
-    for key, thin in sqlroc.roc_points(frame, "y", "s", max_points, group_by="g", weight="w").group_by("g"):
-        thresholds, kept = whole[key]["threshold"].to_list(), thin["threshold"].to_list()
-        assert len(kept) <= max_points
-        assert (kept[0], kept[-1]) == (thresholds[0], thresholds[-1])
-        assert kept == thresholds or len(thresholds) > max_points
-        assert thin["point"].to_list() == list(range(len(kept)))
-        assert_same(thin.drop("point"), whole[key].filter(pl.col("threshold").is_in(kept)).drop("point"))
 
 
 def test_thinning_spreads_points_evenly():

@@ -1,44 +1,11 @@
-"""The other cutoff rules against brute force, and their use on new rows."""
+"""Own metrics, capacities, and the use of cutoffs on new rows."""
 
-import math
-
-import brute
 import numpy as np
 import polars as pl
 import pytest
-from support import COUNTS, WEIGHTS, assert_same, close, each_group, predictions, random_cases, sql
+from support import assert_same, close, predictions, sql
 
 import sqlroc
-
-METRICS = "f1 f2 f0_5 accuracy balanced_accuracy mcc kappa youden_j precision recall specificity npv".split()  # noqa: SIM905
-BY_CASE = {"group_by": "g", "weight": "w"}
-all_weights = pytest.mark.parametrize("weights", WEIGHTS)
-
-
-@all_weights
-def test_corner_cutoff(weights):
-    frame = random_cases(0, weights=weights)
-    for given, result in each_group(frame, sqlroc.corner_cutoff(frame, "y", "s", **BY_CASE)):
-        rows = brute.rows_of(given)
-        assert result["threshold"].item() == (brute.corner(rows).threshold if brute.has_both_classes(rows) else None)
-
-
-@pytest.mark.parametrize("weights", ["none", "tenths"])
-@pytest.mark.parametrize(
-    ("maximize", "limits"),
-    [
-        *((name, {}) for name in METRICS),
-        ("specificity", {"min_recall": 0.8}),
-        ("recall", {"max_flagged": 3}),
-        ("f1", {"min_precision": 0.6, "min_specificity": 0.5, "max_flag_rate": 0.5}),
-    ],
-)
-def test_best_cutoff(weights, maximize, limits):
-    frame = random_cases(1, weights=weights, most_rows=20)
-    for given, result in each_group(frame, sqlroc.best_cutoff(frame, "y", "s", maximize, **limits, **BY_CASE)):
-        point = brute.best(given, maximize, **limits)
-        assert result.select("feasible", "threshold").row(0) == (point is not None, point and point.threshold)
-        assert list(result.select(COUNTS).row(0)) == close(point.counts if point else [None] * 4)
 
 
 def test_own_metric(tuned):
@@ -55,20 +22,6 @@ def test_own_metric(tuned):
         sqlroc.register_metric(tuned, "auc", np.add)
     with pytest.raises(sqlroc.SqlrocError, match="one number for each"):
         sqlroc.best_cutoff(frame, "y", "s", lambda tp, fp, fn, tn: tp.sum())
-
-
-@all_weights
-@pytest.mark.parametrize("capacity", [None, 0, 3])
-def test_review_band(weights, capacity):
-    frame = random_cases(2, weights=weights)
-    for given, result in each_group(
-        frame, sqlroc.review_band(frame, "y", "s", 1.2, "amount", 0.3, capacity, **BY_CASE)
-    ):
-        if brute.rows_of(given):
-            cost, upper, lower = brute.band(given, 1.2, 0.3, math.inf if capacity is None else capacity)
-            assert result.select("flag_threshold", "review_threshold").row(0) == (upper.threshold, lower.threshold)
-            sizes = [lower.fn + lower.tn, lower.tp + lower.fp - upper.tp - upper.fp, upper.tp + upper.fp]
-            assert list(result.select("n_pass", "n_review", "n_flag", "total_cost").row(0)) == close([*sizes, cost])
 
 
 @pytest.mark.parametrize("lower", [False, True])

@@ -56,21 +56,6 @@ def classes():
     return frame.with_columns(actual=actual, predicted=np.minimum(chances.argmax(axis=1), 2), w=rng.random(300))
 
 
-def test_confusion_matrix_and_class_report(classes):
-    given = (classes["actual"], classes["predicted"])
-    cells = sqlroc.confusion_matrix(classes, "actual", "predicted", weight="w")
-    assert cells["n"].to_list() == close(list(metrics.confusion_matrix(*given, sample_weight=classes["w"]).ravel()))
-    shares = metrics.confusion_matrix(*given, sample_weight=classes["w"], normalize="true")
-    assert cells["share_of_actual"].to_list() == close(list(shares.ravel()))
-    report = sqlroc.class_report(classes, "actual", "predicted", weight="w")
-    for average in (None, "macro", "weighted", "micro"):
-        wanted = metrics.precision_recall_fscore_support(
-            *given, sample_weight=classes["w"], average=average, zero_division=np.nan
-        )
-        found = report.filter(pl.col("average").eq_missing(average)).select("precision", "recall", "f1").to_numpy()
-        np.testing.assert_allclose(found, np.column_stack(wanted[:3]))
-
-
 def test_multiclass_auc(classes):
     scores = ["0", "1", "2", "3"]
     wanted = [

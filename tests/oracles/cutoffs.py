@@ -1,0 +1,123 @@
+"""The cutoff rules, each by trying every point of the curve."""
+
+import numpy as np
+import polars as pl
+
+from oracles.base import ANY_SCALE, oracle, rates, rates_at, ratio, tidy
+from oracles.curves import ROW_COSTS
+
+CUTOFF_COLUMNS = "tp fp fn tn recall specificity precision flag_rate"
+METRICS = "f2 f0_5 accuracy balanced_accuracy mcc kappa youden_j precision recall specificity npv"
+
+
+def measure(rows, cuts, rule, maximize="f1", **costs):
+    if rule == "min_cost":
+        return ratio(rows.cost(cuts, **costs), rows.w.sum())
+    at = rates(**rows.counts(cuts))
+    return np.hypot(at["fpr"], at["fnr"]) if rule == "corner" else at["youden_j" if rule == "youden" else maximize]
+
+
+def choose(
+    rows, rule, maximize="f1", min_recall=0, min_specificity=0, min_precision=0, max_flagged=None, max_flag_rate=1,
+    **costs,
+):  # fmt: skip
+    """The cut that the rule takes, or NaN."""
+    merit = measure(rows, rows.cuts, rule, maximize, **costs) * (-1 if rule in ("corner", "min_cost") else 1)
+    at = rates(**rows.counts(rows.cuts))
+    capacity = min(np.inf if max_flagged is None else max_flagged, tidy(max_flag_rate * rows.n_flagged(-np.inf)))
+    allowed = ~np.isnan(merit) & (rows.n_flagged(rows.cuts) <= capacity)
+    for name, least in [("recall", min_recall), ("specificity", min_specificity), ("precision", min_precision)]:
+        allowed &= np.nan_to_num(at[name]) >= least - 1e-13
+    if not allowed.any():
+        return np.nan
+    optima = allowed & np.isclose(merit, merit[allowed].max(), rtol=1e-12, atol=1e-14)
+    if rule == "best":
+        # Of those with the fewest false alarms, the last beats the others on misses.
+        return rows.cuts[optima & (at["fp"] == at["fp"][optima].min())][-1]
+    return rows.cuts[optima][0]
+
+
+def outcome(rows, cut):
+    """Without a cut, the figures of flagging nothing."""
+    used = np.inf if np.isnan(cut) else cut
+    return rates_at(rows, used, CUTOFF_COLUMNS) | {"threshold": rows.turn(cut), "n_flagged": rows.n_flagged(used)}
+
+
+def context(rows):
+    return {"n_missing": rows.n_missing, "lower_is_positive": rows.lower}
+
+
+def unless_undefined(cut, figures):
+    return dict.fromkeys(figures) if np.isnan(cut) else figures
+
+
+@oracle({}, ANY_SCALE)
+def youden_cutoff(rows):
+    cut = choose(rows, "youden")
+    return outcome(rows, cut) | context(rows) | {"youden_j": measure(rows, cut, "youden")}
+
+
+@oracle({}, ANY_SCALE)
+def corner_cutoff(rows):
+    cut = choose(rows, "corner")
+    return outcome(rows, cut) | context(rows) | {"distance": measure(rows, cut, "corner")}
+
+
+@oracle({"cost_fp": 1, "cost_fn": 3}, ANY_SCALE | ROW_COSTS, ROW_COSTS | {"max_flagged": 5})
+def min_cost_cutoff(rows, cost_fp, cost_fn, cost_tp=0, cost_tn=0, max_flagged=None):
+    costs = {"cost_fp": cost_fp, "cost_fn": cost_fn, "cost_tp": cost_tp, "cost_tn": cost_tn}
+    cut = choose(rows, "min_cost", max_flagged=max_flagged, **costs)
+    figures = {"total_cost": rows.cost(cut, **costs), "mean_cost": measure(rows, cut, "min_cost", **costs)}
+    return outcome(rows, cut) | context(rows) | unless_undefined(cut, figures)
+
+
+@oracle(
+    {},
+    *(ANY_SCALE | {"maximize": name} for name in METRICS.split()),
+    {"maximize": "specificity", "min_recall": 0.8},
+    {"maximize": "recall", "max_flagged": 3},
+    {"min_precision": 0.6, "min_specificity": 0.5, "max_flag_rate": 0.3},
+)
+def best_cutoff(rows, maximize="f1", **limits):
+    cut = choose(rows, "best", maximize, **limits)
+    figures = outcome(rows, cut) | {"value": measure(rows, cut, "best", maximize)}
+    return unless_undefined(cut, figures) | context(rows) | {"feasible": not np.isnan(cut)}
+
+
+@oracle(
+    {"cost_fp": 5, "cost_fn": 8, "cost_review": 1},
+    {"cost_fp": 2, "cost_fn": 2, "cost_review": 0.5, "max_reviewed": 0},
+    ANY_SCALE | {"cost_fp": 1.2, "cost_fn": "amount", "cost_review": 0.3, "max_reviewed": 4},
+)
+def review_band(rows, cost_fp, cost_fn, cost_review, max_reviewed=None):
+    cuts, flagged = rows.cuts, rows.n_flagged(rows.cuts)
+    reviews = rows.flagged(rows.of(cost_review), cuts)
+    above, below = rows.cost(cuts, cost_fp, 0) - reviews, tidy(rows.cost(cuts, 0, cost_fn) + reviews)
+    ends = np.searchsorted(flagged, tidy(flagged + (np.inf if max_reviewed is None else max_reviewed)), side="right")
+    partners = np.array([start + below[start:end].argmin() for start, end in enumerate(ends)])
+    costs = tidy(above + below[partners])
+    flag = costs.argmin()
+    review, labelled = partners[flag], rows.flagged(1, cuts)
+    chosen = {"review_threshold": rows.turn(cuts[review]), "flag_threshold": rows.turn(cuts[flag])}
+    chosen["total_cost"] = costs[flag]
+    return {
+        **(chosen if len(rows.w) else dict.fromkeys(chosen)), **context(rows),
+        "n_pass": labelled[-1] - labelled[review], "n_review": labelled[review] - labelled[flag],
+        "n_flag": labelled[flag], "n_flagged": flagged[flag], "n_reviewed": flagged[review] - flagged[flag],
+    }  # fmt: skip
+
+
+def threshold_of_group(g):
+    return np.nan_to_num(g) % 4 / 4
+
+
+def cutoffs_for(frame):
+    groups = frame["g"].unique()
+    return pl.DataFrame({"g": groups, "threshold": threshold_of_group(groups.cast(pl.Float64).to_numpy())})
+
+
+@oracle({"cutoffs": cutoffs_for}, ANY_SCALE | {"cutoffs": cutoffs_for})
+def apply_cutoffs(rows, cutoffs):
+    scores, threshold = rows.columns[rows.score], threshold_of_group(rows.columns["g"])
+    flagged = np.where(np.isnan(scores), np.nan, rows.turn(scores) >= rows.turn(threshold))
+    return rows.columns | {"threshold": threshold, "flagged": flagged}
