@@ -51,7 +51,7 @@ def few_groups(frame, case):
 @oracle(
     {"replicates": 20, "level": 0.5},
     {"rule": "corner", "level": 0.6, "seed": 1},
-    {"rule": "best", "maximize": "precision", "min_recall": 0.7, "max_flag_rate": 0.5, "level": 0.6},
+    {"rule": "best", "maximize": "precision", "min_recall": 0.7, "max_flag_rate": 0.8, "level": 0.6},
     {"rule": "min_cost", "replicates": 20, "level": 0.5} | ROW_COSTS,
     prepare=few_groups,
 )
@@ -73,21 +73,21 @@ def bootstrap_cutoff(rows, rule="youden", replicates=200, seed=0, level=0.95, we
     cut, merits = choose(rows, rule, **own), np.array(merits)[~np.isnan(merits)]
     fixed = {"threshold": rows.turn(cut), "apparent": np.nan if np.isnan(cut) else judge(rows, cut)} | context(rows)
     fixed["n_flagged"] = None if np.isnan(cut) else rows.n_flagged(cut)
-    if not thresholds:
-        return fixed | {"ci_low": None, "ci_high": None, "out_of_bag": None, "n_replicates": 0}
+    count = stats.betabinom(replicates, len(thresholds) + 1, RESAMPLES - len(thresholds) + 1)
+    fixed["n_replicates"] = Between(*count.ppf([1e-5, 1 - 1e-5]))
 
     def given_the_count(found):
         n = found["n_replicates"].item()
+        if n == 0:
+            return fixed | dict.fromkeys(["ci_low", "ci_high", "out_of_bag"])
         k = max(1, int((n + 1) * (1 - level) / 2))
         # A few replicates that happen to agree do not show that all would.
         variance = merits.var() + 1 / len(merits) ** 2
         error = 4.5 * np.sqrt(variance * (1 + RESAMPLES / replicates) / len(merits))
-        count = stats.betabinom(replicates, len(thresholds) + 1, RESAMPLES - len(thresholds) + 1)
         return fixed | {
             "ci_low": order_statistic(thresholds, k, n),
             "ci_high": order_statistic(thresholds, n + 1 - k, n),
             "out_of_bag": Between(merits.mean() - error, merits.mean() + error),
-            "n_replicates": Between(*count.ppf([1e-5, 1 - 1e-5])),
         }
 
     return given_the_count
