@@ -12,6 +12,7 @@ from sqlroc.functions.curves import (
     average_precision,
     calibration_table,
     cost_curve,
+    cost_ratio_curves,
     decision_curve,
     gains_table,
     model_summary,
@@ -22,7 +23,7 @@ from sqlroc.functions.curves import (
     threshold_grid,
     threshold_sweep,
 )
-from sqlroc.functions.cutoffs import apply_cutoffs, best_cutoff, corner_cutoff, review_band
+from sqlroc.functions.cutoffs import apply_cutoffs, best_cutoff, compare_cutoffs, corner_cutoff, review_band
 from sqlroc.functions.mistakes import class_report, confusion_matrix, error_slices, misclassified, multiclass_auc
 from sqlroc.functions.uncertainty import auc_ci, bootstrap_cutoff, compare_auc, confusion_ci, swap_set, validate_cutoff
 from sqlroc.storage import install, uninstall
@@ -50,12 +51,14 @@ __all__ = [
     "calibration_table",
     "class_report",
     "compare_auc",
+    "compare_cutoffs",
     "confusion_at",
     "confusion_ci",
     "confusion_matrix",
     "connect",
     "corner_cutoff",
     "cost_curve",
+    "cost_ratio_curves",
     "create_views",
     "decision_curve",
     "error_slices",

@@ -5,7 +5,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-import numpy as np
 import polars as pl
 
 from sqlroc import frames, own_metrics, plans
@@ -14,7 +13,7 @@ from sqlroc.labels import label_expression
 from sqlroc.macros import table_macro
 from sqlroc.names import find, listed
 from sqlroc.quoting import Sql, literal, macro_call
-from sqlroc.sources import Column, Needs, Role, Source, lend, open_source
+from sqlroc.sources import Column, Needs, Role, Source, lend, meet_half_floats, open_source
 
 Columns: TypeAlias = Column | Iterable[Column]
 Cost: TypeAlias = float | Column
@@ -59,7 +58,8 @@ def call(function: str, given: dict[str, Any]) -> pl.DataFrame:
             arguments["label"] = label_expression(
                 source.con, source.query, arguments["label"], weight, positive, negative
             )
-        _meet_half_floats(arguments, models, source)
+        scores = [*(model.score for model in models), arguments.get("score_a"), arguments.get("score_b")]
+        meet_half_floats(source, scores, _thresholds(arguments))
         if "cutoffs" in arguments:
             arguments["cutoffs"] = _lend_cutoffs(arguments, needs, source, cleanup)
         if callable(arguments.get("maximize")):
@@ -118,22 +118,11 @@ def _sql_arguments(given: dict[str, Any], needs: Needs) -> dict[str, Any]:
     return arguments
 
 
-def _meet_half_floats(arguments: dict[str, Any], models: list[Model], source: Source) -> None:
-    """DuckDB has no Float16, in which 0.8 is 0.7998. So the score nearest to a threshold becomes it."""
-    halves = [alias for alias, kind in source.dtypes.items() if kind == pl.Float16]
-    if not halves:
-        return
-    given = [each for name in ("threshold", "threshold_a", "threshold_b") for each in listed(arguments.get(name))]
-    if "thresholds" in arguments:
-        given += listed(arguments["thresholds"])
-    if isinstance(cutoffs := arguments.get("cutoffs"), pl.DataFrame):
-        given += cutoffs.get_column("threshold", default=pl.Series()).to_list()
-    scores = {model.score for model in models} | {arguments.get("score_a"), arguments.get("score_b")}
-    nearest = {float(np.float16(each)): each for each in given if isinstance(each, float) and abs(each) < 65504}
-    if nearest and (aliases := scores.intersection(halves)):
-        meanings = f"map({literal(nearest.keys())}, {literal(nearest.values())})"
-        met = ", ".join(f"CAST(coalesce({meanings}[{alias}], {alias}) AS FLOAT) AS {alias}" for alias in aliases)
-        source.query, source.view = Sql(f"SELECT * REPLACE ({met}) FROM ({source.query})"), None
+def _thresholds(arguments: dict[str, Any]) -> list[Any]:
+    cutoffs = arguments.get("cutoffs")
+    in_table = cutoffs.get_column("threshold", default=pl.Series()) if isinstance(cutoffs, pl.DataFrame) else []
+    names = ("threshold", "threshold_a", "threshold_b", "thresholds")
+    return [*in_table, *(each for name in names for each in listed(arguments.get(name)))]
 
 
 def _lend_cutoffs(arguments: dict[str, Any], needs: Needs, source: Source, cleanup: ExitStack) -> str:
@@ -161,20 +150,25 @@ def _run(macro: str, arguments: dict[str, Any], source: Source, rows: str | None
 
 def _run_model(function: str, arguments: dict[str, Any], source: Source, model: Model) -> pl.DataFrame:
     arguments = arguments | {"score": Sql(model.score), "lower_is_positive": model.lower_is_positive}
-    return _run(*plans.choose(function, arguments, source.frame, model.score), source)
+    plans.prepare(function, arguments, source)
+    return _run(function, arguments, source)
 
 
 def _hull_of_models(arguments: dict[str, Any], source: Source, models: list[Model]) -> pl.DataFrame:
     """One hull on the rows that all of the scores have. They are stacked and turned to point the same way."""
     if arguments["model"] is not None:
         raise SqlrocError("give roc_hull either several scores or a model column, not both.")
-    all_scored = " AND ".join(f"{model.score} IS NOT NULL" for model in models)
-    stacked = " UNION ALL ".join(
-        f"SELECT *, {index} AS sqlroc_index, CASE WHEN {all_scored} "
-        f"THEN sqlroc_turn(sqlroc_double({model.score}), {model.lower_is_positive}) END "
-        f"AS sqlroc_stacked FROM ({source.query}) WHERE sqlroc_check_score('score', {model.score})"
-        for index, model in enumerate(models)
+    scores = [model.score for model in models]
+    checked = ", ".join(
+        f"CASE WHEN sqlroc_check_score('score', {model.score}) "
+        f"THEN sqlroc_turn(sqlroc_double({model.score}), {literal(model.lower_is_positive)}) END"
+        for model in models
     )
+    stacked = f"""
+        SELECT
+            * EXCLUDE (sqlroc_scores), unnest(range({len(models)})) AS sqlroc_index,
+            unnest(CASE WHEN list_count(sqlroc_scores) = {len(models)} THEN sqlroc_scores END) AS sqlroc_stacked
+        FROM (SELECT * EXCLUDE ({", ".join(scores)}), [{checked}] AS sqlroc_scores FROM ({source.query}))"""
     hull = _run("roc_hull", arguments | {"score": Sql("sqlroc_stacked"), "model": "sqlroc_index"}, source, stacked)
     turned = pl.col("model").is_in([index for index, model in enumerate(models) if model.lower_is_positive])
     return hull.with_columns(

@@ -29,9 +29,9 @@ _POINT = "STRUCT(threshold DOUBLE, tp BIGINT, fp BIGINT)"
 
 # A UDF outlives the connection that made it, so each must be a function that is never freed.
 _UDFS: dict[str, tuple[Callable[..., Any], list[str], str]] = {
-    "sqlroc_udf_twice_wins": (kernels.twice_wins, _SCORE_LISTS, "BIGINT"),
-    "sqlroc_udf_points": (kernels.points, _SCORE_LISTS, f"{_POINT}[]"),
-    "sqlroc_udf_cheapest": (kernels.cheapest, [*_SCORE_LISTS, "DOUBLE", "DOUBLE"], _POINT),
+    "sqlroc_udf_twice_wins": (kernels.twice_wins_udf, _SCORE_LISTS, "BIGINT"),
+    "sqlroc_udf_points": (kernels.points_udf, _SCORE_LISTS, f"{_POINT}[]"),
+    "sqlroc_udf_cheapest": (kernels.cheapest_udf, [*_SCORE_LISTS, "DOUBLE", "DOUBLE"], "DOUBLE"),
     "sqlroc_udf_metric": (own_metrics.udf, ["BIGINT", "DOUBLE", "DOUBLE", "DOUBLE", "DOUBLE"], "DOUBLE"),
 }
 

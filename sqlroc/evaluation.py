@@ -12,16 +12,25 @@ import polars as pl
 import sqlroc
 from sqlroc.calls import DEFAULT_THRESHOLD, call
 from sqlroc.errors import SqlrocError, translated_errors
-from sqlroc.labels import unless_weightless
-from sqlroc.names import find, listing
-from sqlroc.quoting import identifier
-from sqlroc.sources import Needs, open_source
+from sqlroc.labels import label_expression, unless_weightless
+from sqlroc.names import find, listed, listing
+from sqlroc.quoting import Sql, identifier
+from sqlroc.sources import Needs, meet_half_floats, open_source
 from sqlroc.storage import Connection
 
 TABLE = "sqlroc_evaluated"
 SHARED_ROWS = "sqlroc_scored_by_all"
 PROBABILITIES = (0.0, 1.0)
-RULES = {"youden_cutoff": "Youden", "corner_cutoff": "corner", "best_cutoff": "best F1", "min_cost_cutoff": "cheapest"}
+LABEL = "sqlroc_outcome"
+MOST_IN_MEMORY = 30_000_000  # rows; more stay in a table, which can spill to disk
+
+# For each function: its rule in compare_cutoffs, its name for readers, and its own columns.
+RULES: dict[str, tuple[str, str, list[pl.Expr]]] = {
+    "youden_cutoff": ("youden", "Youden", [pl.col("value").alias("youden_j")]),
+    "corner_cutoff": ("corner", "corner", [pl.col("value").alias("distance")]),
+    "best_cutoff": ("best_f1", "best F1", [pl.col("value"), pl.col("threshold").is_not_null().alias("feasible")]),
+    "min_cost_cutoff": ("min_cost", "cheapest", [pl.col("total_cost"), pl.col("mean_cost")]),
+}
 
 
 @dataclass
@@ -72,6 +81,8 @@ class Evaluation:
     request: Request
     con: Connection
     on_step: Callable[[str], None]
+    frame: pl.DataFrame | None
+    chosen: pl.DataFrame = field(default_factory=pl.DataFrame)  # the result of compare_cutoffs
     results: dict[str, pl.DataFrame] = field(default_factory=dict)
     given_thresholds: dict[str, float] = field(default_factory=dict)  # of the scores that --threshold applies to
 
@@ -83,12 +94,11 @@ class Evaluation:
         scores = scores or self.request.scores
         directions = [score in self.request.lower_is_positive for score in scores]
         score = scores if len(self.request.scores) > 1 else scores[0]
-        return function(table, self.request.label, score, lower_is_positive=directions, **self._shared() | own)
+        data, con = (self.frame, None) if self.frame is not None and table == TABLE else (table, self.con)
+        return function(data, LABEL, score, lower_is_positive=directions, **self._shared() | {"con": con} | own)
 
     def _shared(self) -> dict[str, Any]:
-        request = self.request
-        labels = {"positive": request.positive or None, "negative": request.negative or None}
-        return labels | {"group_by": request.group_by, "weight": request.weight, "con": self.con}
+        return {"group_by": self.request.group_by, "weight": self.request.weight, "con": self.con}
 
     def compute(self) -> None:
         request, results = self.request, self.results
@@ -112,10 +122,12 @@ class Evaluation:
         if not with_threshold.is_empty():
             at_threshold = self._at_thresholds(sqlroc.confusion_at, float(DEFAULT_THRESHOLD))
             results["confusion_at"] = self.matching(at_threshold, with_threshold)
-        for function in (sqlroc.youden_cutoff, sqlroc.corner_cutoff, sqlroc.best_cutoff):
-            results[function.__name__] = self.run(function)
-        if request.costs:
-            results["min_cost_cutoff"] = self.run(sqlroc.min_cost_cutoff, **request.costs)
+        self.chosen = self.run(sqlroc.compare_cutoffs, **request.costs)
+        for function, (rule, _, measures) in RULES.items():
+            if rule != "min_cost" or request.costs:
+                rows = self.chosen.filter(rule=rule).drop("rule")
+                figures = rows.columns[rows.columns.index("tp") :]
+                results[function] = rows.select(*self.key_columns(), "threshold", *measures, *figures)
 
     def _given_thresholds(self) -> dict[str, float]:
         """Scores may have different scales, and a threshold is meant for those on whose scale it lies."""
@@ -131,7 +143,7 @@ class Evaluation:
     def _scale(self, score: str) -> tuple[float, float]:
         """From the lowest score that is judged to the highest, or from 0 to 1 for probabilities."""
         request = self.request
-        label = unless_weightless(identifier(request.label), identifier(request.weight) if request.weight else None)
+        label = unless_weightless(identifier(LABEL), identifier(request.weight) if request.weight else None)
         ((low, high, are_probabilities),) = self.con.execute(f"""
             SELECT min(score), max(score), bool_and(sqlroc_is_probability(score, false))
             FROM (SELECT sqlroc_double({identifier(score)}) AS score FROM {TABLE} WHERE {label} IS NOT NULL)
@@ -190,7 +202,7 @@ class Evaluation:
             self.on_step("compare_auc")
             test = sqlroc.compare_auc(
                 TABLE,
-                request.label,
+                LABEL,
                 model,
                 best_model,
                 weight_kind=request.weight_kind,  # type: ignore[arg-type]
@@ -204,24 +216,19 @@ class Evaluation:
     def cutoffs(self) -> pl.DataFrame:
         """Each curve's rules side by side, with what each would cost where costs are given."""
         request = self.request
-        score = pl.col("model") if len(request.scores) > 1 else pl.lit(request.scores[0])
-        is_given = score.is_in(list(self.given_thresholds))
-        names = {"confusion_at": pl.when(is_given).then(pl.lit("given")).otherwise(pl.lit("default"))}
-        names |= {function: pl.lit(rule) for function, rule in RULES.items()}
-        figures = ["threshold", "tp", "fp", "fn", "tn", "recall", "specificity", "precision", "flag_rate"]
-        rows = pl.concat(
-            self.results[function].select(*self.key_columns(), rule.alias("sqlroc_rule"), *figures)
-            for function, rule in names.items()
-            if function in self.results
+        figures = ["threshold", "tp", "fp", "fn", "tn", "recall", "specificity", "precision", "flag_rate", "total_cost"]
+        names = {rule: name for rule, name, _ in RULES.values()}
+        rows = self.chosen.with_columns(sqlroc_rule=pl.col("rule").replace_strict(names))
+        if (at_threshold := self.results.get("confusion_at")) is not None:
+            score = pl.col("model") if len(request.scores) > 1 else pl.lit(request.scores[0])
+            rule = pl.when(score.is_in(list(self.given_thresholds))).then(pl.lit("given")).otherwise(pl.lit("default"))
+            at_threshold = self.confusion_at_cutoffs(at_threshold) if request.costs else at_threshold
+            rows = pl.concat([at_threshold.with_columns(sqlroc_rule=rule), rows], how="diagonal")
+        rows = rows.select(*self.key_columns(), "sqlroc_rule", *figures)
+        curves = self.results["auc"].select(self.key_columns())
+        return (
+            curves.join(rows, on=request.keys, nulls_equal=True, maintain_order="left_right") if request.keys else rows
         )
-        if request.keys:
-            curves = self.results["auc"].select(self.key_columns())
-            rows = curves.join(rows, on=request.keys, nulls_equal=True, maintain_order="left_right")
-        if not request.costs:
-            return rows
-        keys = [*request.keys, "threshold"]
-        costs = self.confusion_at_cutoffs(rows).select(pl.selectors.by_name(*keys, "total_cost"))
-        return rows.join(costs, on=keys, how="left", nulls_equal=True, maintain_order="left")
 
     def confusion_at_cutoffs(self, cutoffs: pl.DataFrame) -> pl.DataFrame:
         """The columns of confusion_at, and the total cost, at each curve's own thresholds."""
@@ -232,6 +239,7 @@ class Evaluation:
         return pl.concat(
             self.run(_confusion_at_cutoffs, scores=[score], cutoffs=rows, **request.costs)
             for score, rows in by_score.items()
+            if not rows.is_empty()
         )
 
 
@@ -243,21 +251,28 @@ def _confusion_at_cutoffs(data: str, label: str, score: Any, **rest: Any) -> pl.
 def evaluate(request: Request, *, on_step: Callable[[str], None]) -> Iterator[Evaluation]:
     """Reads the columns that the request names, once, and keeps them open for further questions."""
     needs = Needs()
-    needs.add(request.label, "label")
+    label = needs.add(request.label, "label")
     for name in [*request.scores, request.weight, *request.costs.values()]:
         if isinstance(name, str):
             needs.add(name, "number")
     for name in request.group_by:
         needs.add(name, "key")
-    columns = {needs.name(alias): alias for alias in needs.columns}
+    columns = {needs.name(alias): alias for alias in needs.columns if alias != label}
     columns |= {alias: needs.add(name, "key") for alias, name in request.slice_columns.items()}
     on_step("reading")
     with translated_errors(), ExitStack() as cleanup:
         source = cleanup.enter_context(open_source(request.file, needs, None, request.table))
         if len({name.lower() for name in columns}) < len(columns):
             raise SqlrocError(f"two of the columns {listing(needs.names())} differ only in letter case. Rename one.")
-        selection = ", ".join(f"{alias} AS {identifier(name)}" for name, alias in columns.items())
-        source.con.execute(f"CREATE TEMP VIEW {TABLE} AS SELECT {selection} FROM ({source.query})")
-        evaluation = Evaluation(request, source.con, on_step)
+        meet_half_floats(source, [columns[score] for score in request.scores], listed(request.threshold))
+        weight = Sql(columns[request.weight]) if request.weight else None
+        positive, negative = request.positive or None, request.negative or None
+        outcome = label_expression(source.con, source.query, Sql(label), weight, positive, negative)
+        selection = ", ".join(f"{alias} AS {identifier(name)}" for name, alias in (columns | {LABEL: outcome}).items())
+        ((n_rows,),) = source.con.execute(
+            f"CREATE TEMP TABLE {TABLE} AS SELECT {selection} FROM ({source.query})"
+        ).fetchall()
+        frame = source.con.table(TABLE).pl() if n_rows <= MOST_IN_MEMORY else None
+        evaluation = Evaluation(request, source.con, on_step, frame)
         evaluation.compute()
         yield evaluation

@@ -1,10 +1,8 @@
-"""NumPy versions of the kernels in sql/macros/80_list_kernels.sql, as Arrow UDFs.
+"""NumPy sorts and counts. Each group comes as two lists: the scores of its positives and of its negatives."""
 
-A UDF gets a batch of groups, each as two lists: the scores of its positives and of its negatives.
-"""
-
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -12,27 +10,33 @@ from numpy.typing import NDArray
 
 Scores = NDArray[np.float64]
 Counts = NDArray[np.int64]
+Result = TypeVar("Result")
 
 POINT = pa.struct([("threshold", pa.float64()), ("tp", pa.int64()), ("fp", pa.int64())])
 WORTH_A_THREAD = 200_000
 
 
-def twice_wins(positives: pa.ChunkedArray, negatives: pa.ChunkedArray) -> pa.Array:
-    return pa.array([_twice_wins(pos, neg) for pos, neg in _sorted_groups(positives, negatives)], pa.int64())
+class Points(NamedTuple):
+    """From the origin down: the rows at each score, and those at or above it."""
+
+    score: Scores
+    pos: Counts
+    neg: Counts
+    tp: Counts
+    fp: Counts
 
 
-def points(positives: pa.ChunkedArray, negatives: pa.ChunkedArray) -> pa.Array:
-    curves = [_points(pos, neg) for pos, neg in _sorted_groups(positives, negatives)]
-    offsets = np.cumsum([0, *(len(thresholds) for thresholds, _, _ in curves)])
-    columns = [np.concatenate(column) for column in zip(*curves, strict=True)]
-    return pa.LargeListArray.from_arrays(offsets, pa.StructArray.from_arrays(columns, fields=list(POINT)))
-
-
-def cheapest(
-    positives: pa.ChunkedArray, negatives: pa.ChunkedArray, costs_fp: pa.ChunkedArray, costs_fn: pa.ChunkedArray
-) -> pa.Array:
-    groups = zip(_sorted_groups(positives, negatives), costs_fp.to_numpy(), costs_fn.to_numpy(), strict=True)
-    return pa.array([_cheapest(pos, neg, cost_fp, cost_fn) for (pos, neg), cost_fp, cost_fn in groups], POINT)
+def each_group(
+    kernel: Callable[[Scores, Scores], Result], positives: pa.ChunkedArray, negatives: pa.ChunkedArray
+) -> list[Result]:
+    """The kernel's result on each group's sorted scores."""
+    groups = list(zip(_lists(positives), _lists(negatives), strict=True))
+    if sum(len(pos) + len(neg) for pos, neg in groups) < WORTH_A_THREAD * max(1, len(groups) / 200):
+        return [kernel(np.sort(pos), np.sort(neg)) for pos, neg in groups]
+    with ThreadPoolExecutor(pa.cpu_count()) as threads:
+        if len(groups) == 1:
+            return [kernel(*threads.map(np.sort, groups[0]))]
+        return list(threads.map(lambda group: kernel(*map(np.sort, group)), groups))
 
 
 def _lists(column: pa.ChunkedArray) -> Iterator[Scores]:
@@ -41,47 +45,75 @@ def _lists(column: pa.ChunkedArray) -> Iterator[Scores]:
         yield from (values[offsets[row] : offsets[row + 1]] for row in range(len(chunk)))
 
 
-def _sorted_groups(positives: pa.ChunkedArray, negatives: pa.ChunkedArray) -> Iterator[tuple[Scores, Scores]]:
-    for pos, neg in zip(_lists(positives), _lists(negatives), strict=True):
-        if min(len(pos), len(neg)) < WORTH_A_THREAD:
-            yield np.sort(pos), np.sort(neg)
-        else:
-            with ThreadPoolExecutor(1) as other_thread:
-                sorted_pos = other_thread.submit(np.sort, pos)
-                sorted_neg = np.sort(neg)
-            yield sorted_pos.result(), sorted_neg
-
-
-def _twice_wins(pos: Scores, neg: Scores) -> int:
-    if len(pos) > len(neg):  # Searching for the smaller class is quicker.
-        return 2 * len(pos) * len(neg) - _twice_wins(neg, pos)
-    below = neg.searchsorted(pos)
-    tied = np.flatnonzero(neg.take(below, mode="clip") == pos)
-    return int(2 * below.sum() + (neg.searchsorted(pos[tied], side="right") - below[tied]).sum())
-
-
-def _points(pos: Scores, neg: Scores) -> tuple[Scores, Counts, Counts]:
+def all_points(pos: Scores, neg: Scores) -> Points:
     scores = np.concatenate([neg, [np.inf], pos])
     down = scores.argsort(kind="stable")[::-1]  # A stable sort only has to merge the sorted runs.
     scores = scores[down]
     n_flagged = np.flatnonzero(np.append(scores[:-1] != scores[1:], True))
     tp = np.cumsum(down > len(neg), dtype=np.int64)[n_flagged]
-    return scores[n_flagged], tp, n_flagged - tp
+    fp = n_flagged - tp
+    return Points(scores[n_flagged], np.diff(tp, prepend=0), np.diff(fp, prepend=0), tp, fp)
 
 
-def _points_at_positives(pos: Scores, neg: Scores) -> tuple[Scores, Counts, Counts]:
-    scores = np.append(pos, np.inf)
-    n_below = np.flatnonzero(np.append(True, scores[1:] != scores[:-1]))
-    scores = scores[n_below]
-    return scores[::-1], len(pos) - n_below[::-1], len(neg) - neg.searchsorted(scores)[::-1]
+def corners(pos: Scores, neg: Scores) -> Points:
+    """The origin and the points that add a positive."""
+    down = np.concatenate([[np.inf], pos[::-1]])
+    tp = np.flatnonzero(np.append(down[:-1] != down[1:], True))
+    scores = down if len(tp) == len(down) else down[tp]
+    below = _n_below(neg, scores)
+    tied = np.zeros(len(scores), np.int64)
+    if len(neg):
+        at = np.flatnonzero(neg.take(below, mode="clip") == scores)
+        tied[at] = neg.searchsorted(scores[at], side="right") - below[at]
+    return Points(scores, np.diff(tp, prepend=0), tied, tp, np.subtract(len(neg), below, out=below))
 
 
-def _cheapest(pos: Scores, neg: Scores, cost_fp: float, cost_fn: float) -> tuple[float, int, int]:
+def _n_below(neg: Scores, scores: Scores) -> Counts:
+    """For falling scores. Each stretch of them searches only its own stretch of negatives, which stays in the cache."""
+    below, size = np.empty(len(scores), np.int64), 4096
+
+    def search(start: int) -> None:
+        keys = scores[start : start + size][::-1]
+        first, last = neg.searchsorted(keys[[0, -1]])
+        np.add(neg[first:last].searchsorted(keys), first, out=below[start : start + size][::-1])
+
+    starts = range(0, len(scores), size)
+    if len(scores) < WORTH_A_THREAD:
+        list(map(search, starts))
+    else:
+        with ThreadPoolExecutor(pa.cpu_count()) as threads:
+            list(threads.map(search, starts))
+    return below
+
+
+def twice_wins_udf(positives: pa.ChunkedArray, negatives: pa.ChunkedArray) -> pa.Array:
+    def twice_wins(pos: Scores, neg: Scores) -> int:
+        found = corners(pos, neg)
+        return 2 * len(pos) * len(neg) - int(found.pos @ (2 * found.fp - found.neg))
+
+    return pa.array(each_group(twice_wins, positives, negatives), pa.int64())
+
+
+def points_udf(positives: pa.ChunkedArray, negatives: pa.ChunkedArray) -> pa.Array:
+    curves = [(each.score, each.tp, each.fp) for each in each_group(all_points, positives, negatives)]
+    offsets = np.cumsum([0, *(len(scores) for scores, _, _ in curves)])
+    columns = [np.concatenate(column) for column in zip(*curves, strict=True)]
+    return pa.LargeListArray.from_arrays(offsets, pa.StructArray.from_arrays(columns, fields=list(POINT)))
+
+
+def cheapest_udf(
+    positives: pa.ChunkedArray, negatives: pa.ChunkedArray, costs_fp: pa.ChunkedArray, costs_fn: pa.ChunkedArray
+) -> pa.Array:
     # Unless a false alarm is a gain, a point that adds only negatives cannot beat the one before it.
-    thresholds, tp, fp = _points(pos, neg) if cost_fp < 0 else _points_at_positives(pos, neg)
-    loss = fp * cost_fp + (len(pos) - tp) * cost_fn
+    curves = each_group(all_points if costs_fp.to_numpy().min() < 0 else corners, positives, negatives)
+    return pa.array(map(_cheapest, curves, costs_fp.to_numpy(), costs_fn.to_numpy()), pa.float64())
+
+
+def _cheapest(curve: Points, cost_fp: float, cost_fn: float) -> float:
+    """The first threshold whose cost ties with the least, as in sqlroc_pick."""
+    n_pos, n_neg = curve.tp[-1], curve.fp[-1]
+    loss = curve.fp * cost_fp + (n_pos - curve.tp) * cost_fn
     least = loss.min()
-    size = abs(least) + len(neg) * max(-cost_fp, 0) + len(pos) * max(-cost_fn, 0)
+    size = abs(least) + n_neg * max(-cost_fp, 0) + n_pos * max(-cost_fn, 0)
     slack = min(1e-12 * size, 0.5) if size < 2**53 else 1e-12 * size
-    first = np.argmax(loss - least <= slack)
-    return thresholds[first], tp[first], fp[first]
+    return float(curve.score[np.argmax(loss - least <= slack)])

@@ -1,15 +1,19 @@
-"""The macros of sql/macros, read into statements that create them."""
+"""The macros of sql/, read into statements that create them."""
 
 import re
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from graphlib import TopologicalSorter
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 
 from sqlroc.quoting import literal
 
 # A comment that ends with this shows that sqlroc made the object, and so may replace or drop it.
 MARK = "[sqlroc]"
+LAYERS = ["base", "adapters", "sweep", "functions"]
 CREATE = "CREATE OR REPLACE MACRO "
 OUR_MACROS = f"""SELECT DISTINCT schema_name, function_name, function_type = 'table_macro' FROM duckdb_functions()
     WHERE database_name = current_database() AND ends_with(comment, '{MARK}')"""
@@ -31,22 +35,31 @@ class Macro:
         return not self.name.startswith("sqlroc_")
 
     @property
+    def calls(self) -> set[str]:
+        return set(re.findall(r"(\w+)\(", re.sub(r"--.*", "", self.body)))
+
+    @property
+    def _declarations(self) -> list[str]:
+        return [each.strip() for each in re.findall(r"(?:[^,[]|\[.*?])+", self.parameters)]
+
+    @property
     def parameter_names(self) -> list[str]:
-        return [each.partition(":=")[0].strip() for each in self.parameters.split(",")]
+        return [each.partition(":=")[0].strip() for each in self._declarations]
 
     @property
     def required(self) -> list[str]:
         """The parameters without a default, which DuckDB takes by position."""
-        return [name.strip() for name in self.parameters.split(",") if name.strip() and ":=" not in name]
+        return [name for name in self._declarations if ":=" not in name]
+
+    def definition(self, *, temporary: bool = False) -> str:
+        kind, table = "TEMP MACRO" if temporary else "MACRO", " TABLE" * self.is_table
+        return f"CREATE OR REPLACE {kind} {self.name}({self.parameters}) AS{table}\n{self.body};\n"
 
     def statements(self, *, temporary: bool = False) -> str:
-        table = " TABLE" if self.is_table else ""
-        name = f"temp.main.{self.name}" if temporary else self.name
+        """The definition, and the comment that describes the macro and marks it as ours."""
+        name = f"{'TABLE ' * self.is_table}{'temp.main.' * temporary}{self.name}"
         description = f"{self.doc} {MARK}" if self.is_public else _internal_comment()
-        return (
-            f"CREATE OR REPLACE {'TEMP ' if temporary else ''}MACRO {self.name}({self.parameters}) AS{table}\n"
-            f"{self.body};\nCOMMENT ON MACRO{table} {name} IS {literal(description)};\n"
-        )
+        return f"{self.definition(temporary=temporary)}COMMENT ON MACRO {name} IS {literal(description)};\n"
 
 
 def read_sql(*path: str) -> str:
@@ -64,11 +77,26 @@ def parse(script: str) -> list[Macro]:
     return macros
 
 
+def _scripts(folder: Traversable) -> Iterator[str]:
+    for entry in sorted(folder.iterdir(), key=lambda each: each.name):
+        if entry.is_dir():
+            yield from _scripts(entry)
+        elif entry.name.endswith(".sql"):
+            yield entry.read_text(encoding="utf-8")
+
+
 @cache
 def all_macros() -> tuple[Macro, ...]:
     """Every macro, each after those that it calls."""
-    names = sorted(file.name for file in files("sqlroc").joinpath("sql", "macros").iterdir())
-    return tuple(macro for name in names if name.endswith(".sql") for macro in parse(read_sql("macros", name)))
+    by_name: dict[str, list[Macro]] = {}
+    for layer in LAYERS:
+        for script in _scripts(files("sqlroc").joinpath("sql", layer)):
+            for macro in parse(script):
+                by_name.setdefault(macro.name, []).append(macro)
+    calls = {
+        name: sorted(set().union(*(each.calls for each in forms)) & set(by_name)) for name, forms in by_name.items()
+    }
+    return tuple(macro for name in TopologicalSorter(calls).static_order() for macro in by_name[name])
 
 
 @cache
@@ -83,6 +111,14 @@ def other_release() -> str:
     return f"""EXISTS (SELECT 1 FROM duckdb_functions()
     WHERE database_name = current_database() AND ends_with(comment, '{MARK}')
     GROUP BY schema_name HAVING NOT bool_or(comment = '{_internal_comment()}'))"""
+
+
+@cache
+def needed_by(name: str) -> frozenset[str]:
+    """The macros that one of this name calls, directly or through others."""
+    ours = {macro.name for macro in all_macros()}
+    called = ours.intersection(call for macro in all_macros() if macro.name == name for call in macro.calls)
+    return frozenset(called.union(*map(needed_by, called)))
 
 
 def table_macro(name: str) -> Macro:

@@ -1,41 +1,124 @@
-"""Chooses the quickest macro for a call on rows in memory. Every choice gives the same answer."""
+"""Speeds up a call on a frame, by standing in for one step of its macro. Every stand-in gives the same answer.
 
-import math
+The stand-ins of sql/frames are temporary macros on a cursor of sqlroc's own, so they end with the call.
+"""
+
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
+import numpy as np
 import polars as pl
+import pyarrow as pa
+
+from sqlroc import kernels
+from sqlroc.macros import needed_by, parse, read_sql
+from sqlroc.quoting import Sql, literal, macro_call
+from sqlroc.sources import Source
 
 SAMPLE_SIZE = FEW_ROWS = 20_000
+SMALL_GROUP = 100_000  # Bins save little on fewer rows than this.
 
-# For each function with a kernel: the arguments that the kernel lacks, and their values when not in use.
-_KERNEL_LACKS: dict[str, dict[str, Any]] = {
-    "auc": {},
-    "youden_cutoff": {},
-    "min_cost_cutoff": {"cost_tp": 0, "cost_tn": 0, "max_flagged": None},
-    "roc_points": {"max_points": None},
-}
+# These choose a point that adds a positive.
+_AT_CORNERS = ("youden_cutoff", "corner_cutoff")
 
 
-def choose(
-    function: str, arguments: dict[str, Any], frame: pl.DataFrame | None, score: str
-) -> tuple[str, dict[str, Any]]:
-    """The macro to call, and its arguments. Without a frame it is the table form, which can spill to disk."""
-    if frame is None or function not in _KERNEL_LACKS:
-        return function, arguments
+def prepare(function: str, arguments: dict[str, Any], source: Source) -> None:
+    frame, needed = source.frame, needed_by(function)
+    if frame is None or not source.is_private:
+        return
+    is_countable = source.view and "weight" not in arguments and arguments.get("cluster") is None
+    if "sqlroc_corners" in needed:
+        if is_countable and _suits_numpy(frame, arguments):
+            _count(kernels.corners, "corners", arguments, source)
+    elif "sqlroc_refine" in needed:
+        if frame.height < FEW_ROWS:
+            source.con.execute(_stand_ins("small"))
+        elif is_countable and (kernel := _points_kernel(function, arguments, frame)) and _suits_numpy(frame, arguments):
+            _count(kernel, "points", arguments, source)
+
+
+def _points_kernel(
+    function: str, arguments: dict[str, Any], frame: pl.DataFrame
+) -> Callable[[kernels.Scores, kernels.Scores], kernels.Points] | None:
+    """Bins are quicker than NumPy, unless all points are asked for or the groups are small."""
+    if "max_points" in arguments and "cost_fp" not in arguments and "ratios" not in arguments:
+        return kernels.all_points if arguments["max_points"] is None and arguments.get("thresholds") is None else None
+    if function in _AT_CORNERS and arguments["group_by"] and not any(frame.null_count().row(0)):
+        n_groups = _sample(frame).select(arguments["group_by"]).n_unique()
+        return kernels.corners if frame.height < SMALL_GROUP * n_groups else None
+    return None
+
+
+def _sample(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.gather_every(max(1, frame.height // SAMPLE_SIZE))
+
+
+def _suits_numpy(frame: pl.DataFrame, arguments: dict[str, Any]) -> bool:
+    """It pays for each group in Python, and sorts ties that DuckDB would merge."""
     groups = arguments["group_by"]
-    sample = frame.select(score, *groups).gather_every(max(1, frame.height // SAMPLE_SIZE))
-    if frame.height < FEW_ROWS or 2 * sample.n_unique() < sample.height:  # Grouping by score leaves little to sort.
-        return function if function == "roc_points" else f"sqlroc_plain_{function}", arguments
-    lacks = _KERNEL_LACKS[function]
-    costs = [arguments[name] for name in ("cost_fp", "cost_fn") if name in arguments]
-    kernel_applies = (
-        "weight" not in arguments
-        and (not function.endswith("cutoff") or not any(frame.drop(score).null_count().row(0)))
-        and all(arguments[name] == unused for name, unused in lacks.items())
-        and all(type(cost) in (int, float) and math.isfinite(cost) for cost in costs)
-        # A kernel pays for each group in Python.
-        and (not groups or 2 * sample.select(groups).n_unique() < sample.height)
+    if frame.height < FEW_ROWS:
+        return frame.height > 0 and (not groups or frame.select(groups).n_unique() < 200)
+    sample = _sample(frame).select(arguments["score"], *groups)
+    return 2 * sample.n_unique() > sample.height and (
+        not groups or 2 * sample.select(groups).n_unique() < sample.height
     )
-    if kernel_applies:
-        return f"sqlroc_listed_{function}", {name: value for name, value in arguments.items() if name not in lacks}
-    return function, arguments
+
+
+@cache
+def _stand_ins(name: str) -> str:
+    return "".join(macro.definition(temporary=True) for macro in parse(read_sql("frames", f"{name}.sql")))
+
+
+def _count(
+    kernel: Callable[[kernels.Scores, kernels.Scores], kernels.Points],
+    stand_ins: str,
+    arguments: dict[str, Any],
+    source: Source,
+) -> None:
+    groups, rows = arguments["group_by"], _checked_rows(arguments, source)
+    score, is_pos = pl.col("score"), pl.col("is_pos")
+    classes = {"pos": score.filter(is_pos).drop_nulls(), "neg": score.filter(~is_pos).drop_nulls()}
+    if groups:
+        lists = rows.group_by(groups).agg(**classes, n=pl.len())
+    else:
+        lists = rows.select(**{name: scores.implode() for name, scores in classes.items()}, n=pl.len())
+    curves = kernels.each_group(kernel, *lists.select("pos", "neg").to_arrow().columns)
+    lengths = np.array([len(curve.score) for curve in curves])
+    counted = {
+        name: np.concatenate(column) if groups else column[0]
+        for name, column in zip(kernels.Points._fields, zip(*curves, strict=True), strict=True)
+    }
+    counted["part"] = np.repeat(np.arange(len(curves), dtype=np.int32), lengths)
+    if stand_ins == "points":
+        counted["point"] = np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
+    n_pos, n_neg = (pl.col(name).list.len().cast(pl.Int64) for name in classes)
+    sizes = lists.select(*groups, n_pos=n_pos, n_neg=n_neg, n_missing=pl.col("n") - n_pos - n_neg, n_points=lengths)
+    source.con.register("sqlroc_counted", pa.table(counted))
+    source.con.register("sqlroc_sizes", sizes.with_columns(part=pl.int_range(pl.len(), dtype=pl.Int32)).to_arrow())
+    source.con.execute(
+        "CREATE OR REPLACE TEMP MACRO sqlroc_counted_groups() AS TABLE "
+        f"SELECT sqlroc_grp AS grp, * FROM sqlroc_keyed('sqlroc_sizes', {literal(groups)}); {_stand_ins(stand_ins)}"
+    )
+
+
+def _checked_rows(arguments: dict[str, Any], source: Source) -> pl.DataFrame:
+    """The groups, is_pos and score. Rows that are not plainly right go through the macros' own checks."""
+    frame, label, score, groups = source.frame, arguments["label"], arguments["score"], arguments["group_by"]
+    assert frame is not None
+    if label in frame.columns and _are_truths(frame[label]) and _are_finite(frame[score]):
+        scores = pl.col(score).cast(pl.Float64)
+        turned = 0 - scores if arguments["lower_is_positive"] else scores
+        return frame.select(*groups, is_pos=pl.col(label).cast(pl.Boolean), score=turned)
+    given = [source.view, label, score, [], 1, arguments["lower_is_positive"]]
+    call = macro_call("sqlroc_input", given, {"extra": Sql(f"struct_pack({', '.join(groups)})") if groups else None})
+    checked: pl.DataFrame = source.con.sql(f"SELECT {'unnest(extra), ' * bool(groups)}is_pos, score FROM {call}").pl()
+    return checked
+
+
+def _are_truths(labels: pl.Series) -> bool:
+    return labels.dtype == pl.Boolean or (labels.dtype.is_integer() and bool(labels.is_between(0, 1).all()))
+
+
+def _are_finite(scores: pl.Series) -> bool:
+    return scores.dtype.is_float() and bool(scores.is_finite().all())

@@ -4,13 +4,14 @@ import os
 import re
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import duckdb
+import numpy as np
 import polars as pl
 import pyarrow as pa
 import sqlglot
@@ -72,6 +73,7 @@ class Source:
     dtypes: dict[str, pl.DataType] = field(default_factory=dict)
     frame: pl.DataFrame | None = None  # the rows, where they are in memory
     view: str | None = None  # a name for `query`, where it has one
+    is_private: bool = False  # whether `con` ends with the call
 
 
 @contextmanager
@@ -81,13 +83,12 @@ def open_source(data: Data, needs: Needs, con: Connection | None, table: str | N
         if isinstance(data, str | os.PathLike):
             yield _from_name(os.fspath(data), needs, con, table, cleanup)
             return
-        con = cleanup.enter_context(session(con))
+        is_private, con = con is None, cleanup.enter_context(session(con))
         if isinstance(data, duckdb.DuckDBPyRelation):
             yield _from_relation(data, needs, con, cleanup)
         else:
-            yield _from_frame(
-                frames.as_polars(data, lambda available: _positions(available, needs)), needs, con, cleanup
-            )
+            frame = frames.as_polars(data, lambda available: _positions(available, needs))
+            yield replace(_from_frame(frame, needs, con, cleanup), is_private=is_private)
 
 
 def table_name(con: Connection, name: str) -> Sql | None:
@@ -138,7 +139,8 @@ def _from_name(name: str, needs: Needs, con: Connection | None, table: str | Non
     if suffix in PARQUET_SUFFIXES:
         dataset = parquet.Dataset(con, path)
         chosen, rest = _choose(dataset.names, needs), _rest(dataset.names, needs)
-        return Source(con, dataset.query(chosen | rest, needs.roles), rest)
+        halves: dict[str, pl.DataType] = {alias: pl.Float16() for alias in chosen if chosen[alias] in dataset.halves}
+        return Source(con, dataset.query(chosen | rest, needs.roles), rest, halves)
     numbers, labels = needs.names("number"), needs.names("label")
     frame = files.scan(path, needs.names(), numbers=numbers, labels=labels, whole=needs.whole, sheet=table)
     return _from_frame(frame, needs, con, cleanup)
@@ -233,6 +235,16 @@ def _from_frame(frame: pl.DataFrame | pl.LazyFrame, needs: Needs, con: Connectio
     rows = chosen.collect()
     view = lend(con, rows, cleanup)
     return Source(con, Sql(f"{select} {view}"), rest, dtypes, rows, None if ordered else view)
+
+
+def meet_half_floats(source: Source, scores: Iterable[str | None], thresholds: Iterable[object]) -> None:
+    """DuckDB has no Float16, in which 0.8 is 0.7998. So the score nearest to a threshold becomes it."""
+    halves = [alias for alias in scores if alias and source.dtypes.get(alias) == pl.Float16]
+    nearest = {float(np.float16(each)): each for each in thresholds if isinstance(each, float) and abs(each) < 65504}
+    if halves and nearest:
+        meanings = f"map({literal(nearest.keys())}, {literal(nearest.values())})"
+        met = ", ".join(f"CAST(coalesce({meanings}[{alias}], {alias}) AS FLOAT) AS {alias}" for alias in halves)
+        source.query, source.view = Sql(f"SELECT * REPLACE ({met}) FROM ({source.query})"), None
 
 
 def lend(con: Connection, frame: pl.DataFrame, cleanup: ExitStack) -> str:

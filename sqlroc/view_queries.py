@@ -10,6 +10,14 @@ from sqlroc.quoting import Sql, identifier, literal
 VIEWS = ["summary", "roc", "pr", "sweep", "cutoffs", "costs", "gains", "calibration", "errors"]
 PERIODS = ["day", "week", "month", "quarter", "year"]
 
+_READ_ONCE = ("calibration", "errors")
+_ORDERS = {
+    "summary": "0",
+    "cutoffs": "list_position(['youden', 'corner', 'best_f1', 'min_cost'], rule)",
+    "costs_by_ratio": "(cost_ratio, point)",
+    "gains": "bin",
+}
+
 
 @dataclass
 class ViewSpec:
@@ -53,9 +61,14 @@ class ViewSpec:
         kind = literal(self.weight_kind)
         return f"sqlroc_check_weight_kind({kind}, 1) AND sqlroc_check_threshold('threshold', {threshold})"
 
-    def query(self, view: str) -> str:
-        """The view's SELECT. Inside it every column has a plain alias, so no user's name can clash with ours."""
-        groups = {f"sqlroc_g{index}": name for index, name in enumerate(self.keys)}
+    def query(self, view: str, *, by_group: bool = True) -> str:
+        """The view's SELECT. Inside it every column has a plain alias, so no user's name can clash with ours.
+
+        A macro reads its rows twice, and no filter passes that. So with `by_group` the macro runs on each group's
+        rows in a lateral join, where a filter on the groups reaches the scan.
+        """
+        keys = {f"sqlroc_g{index}": key for index, key in enumerate(self.keys.values())}
+        names = dict(zip(keys, self.keys, strict=True))
         values = {
             "label": self.label,
             "score": self.score,
@@ -63,26 +76,24 @@ class ViewSpec:
             "cost_fp": self.cost_fp,
             "cost_fn": self.cost_fn,
         }
-        columns = dict(zip(groups, self.keys.values(), strict=True))
-        columns |= {f"sqlroc_v_{role}": value for role, value in values.items() if value is not None}
-        shown = dict(groups)
+        columns: dict[str, str] = {f"sqlroc_v_{role}": value for role, value in values.items() if value is not None}
+        shown = dict(names)
         if view == "errors":
             for index, (name, value) in enumerate(self.row_columns.items()):
                 columns[f"sqlroc_r{index}"], shown[f"sqlroc_r{index}"] = value, name
-
-        def options(group_by: list[str]) -> str:
-            weight = ", weight := sqlroc_v_weight" if self.weight else ""
-            return f", group_by := {literal(group_by)}{weight}, lower_is_positive := {literal(self.lower_is_positive)}"
-
+        is_lateral = by_group and bool(keys) and view not in _READ_ONCE
+        groups = {} if is_lateral else names
+        weight = ", weight := sqlroc_v_weight" if self.weight else ""
+        lower = literal(self.lower_is_positive)
         fields = {role: f"sqlroc_v_{role}" if value else "1" for role, value in values.items()} | {
             "groups": "".join(f"{alias} AS {identifier(name)}, " for alias, name in groups.items()),
             "row_columns": ", ".join(f"{alias} AS {identifier(name)}" for alias, name in shown.items()),
             "group_key": f"row({', '.join(groups)})" if groups else "true",
             "threshold_or_half": literal(0.5 if self.threshold is None else self.threshold),
             "partition": f"PARTITION BY {', '.join(groups)}" if groups else "",
-            "options": options(list(groups)),
-            "options_with_ratio": options([*groups, "cost_ratio"]),
-            "lower_is_positive": literal(self.lower_is_positive),
+            "options": f", group_by := {literal(list(groups))}{weight}, lower_is_positive := {lower}",
+            "costs": ", cost_fp := sqlroc_v_cost_fp, cost_fn := sqlroc_v_cost_fn" if self.cost_fp else "",
+            "lower_is_positive": lower,
             "direction": "ASC" if self.lower_is_positive else "DESC",
             "any_scale": literal(view == "errors" and self.threshold is not None),
             "threshold": "" if self.threshold is None else f", threshold := {literal(self.threshold)}",
@@ -91,14 +102,20 @@ class ViewSpec:
                 "-" * self.lower_is_positive
             ),
         }
-        selection = ", ".join(f"{value} AS {alias}" for alias, value in columns.items())
-        body = "UNION ALL\n".join(read_sql("views", f"{name}.sql").format(**fields) for name in self._templates(view))
-        if view in ("calibration", "errors"):
-            body = read_sql("views", "on_probabilities.sql").format(**fields) + body
-        # Each branch of a union reads the source itself, so that a filter on a group reaches every scan.
-        return f"WITH sqlroc_predictions AS NOT MATERIALIZED (SELECT {selection} FROM {self.source})\n{body}"
+        templates = ["on_probabilities"] * (view in _READ_ONCE)
+        templates.append("costs_by_ratio" if view == "costs" and not self.cost_fp else view)
+        body = "".join(read_sql("views", f"{name}.sql") for name in templates).format(**fields)
+        if not is_lateral:
+            return f"WITH sqlroc_predictions AS NOT MATERIALIZED ({self._select(keys | columns)})\n{body}"
+        in_group = " AND ".join(f"{key} IS NOT DISTINCT FROM sqlroc_group.{alias}" for alias, key in keys.items())
+        order = "".join(f"sqlroc_group.{alias} ASC NULLS LAST, " for alias in keys)
+        return (
+            f"SELECT {''.join(f'sqlroc_group.{alias} AS {identifier(name)}, ' for alias, name in names.items())}"
+            f"sqlroc_figures.* EXCLUDE (sqlroc_place)\nFROM ({self._select(keys)} GROUP BY ALL) AS sqlroc_group, LATERAL (\n"
+            f"WITH sqlroc_predictions AS NOT MATERIALIZED ({self._select(columns)} WHERE {in_group})\n"
+            f"SELECT *, {_ORDERS.get(templates[-1], 'point')} AS sqlroc_place FROM ({body})\n"
+            f") AS sqlroc_figures ORDER BY {order}sqlroc_place ASC"
+        )
 
-    def _templates(self, view: str) -> list[str]:
-        if view == "cutoffs" and self.cost_fp:
-            return ["cutoffs", "cutoffs_cheapest"]
-        return ["costs_by_ratio" if view == "costs" and not self.cost_fp else view]
+    def _select(self, columns: dict[str, str]) -> str:
+        return f"SELECT {', '.join(f'{value} AS {alias}' for alias, value in columns.items())} FROM {self.source}"

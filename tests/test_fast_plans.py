@@ -1,27 +1,33 @@
-"""Each fast plan equals the reference plan and brute force, on inputs large enough to reach it."""
+"""Bins, ranks and NumPy give the answers of a sweep of every score, on inputs that are hard for them."""
 
 import math
 
-import brute
+import duckdb
 import numpy as np
 import polars as pl
 import pytest
-from support import WEIGHTS, assert_same, each_group, random_cases, sql
+from support import assert_same, random_cases, sql
 
 import sqlroc
-from sqlroc import kernels, plans
+from sqlroc import kernels
+from sqlroc.macros import parse, read_sql
+
+SHAPES = ["some ties", "rounded", "heavy tails", "far from zero", "near one", "outliers", "flat", "equal peaks"]
+shapes = pytest.mark.parametrize("shape", SHAPES)
 
 
-def large_case(shape, n=30_000):
+def large_case(shape, n=60_000):
     rng = np.random.default_rng(5)
     y, order = rng.random(n) < 0.3, rng.permutation(n)
     signal = rng.normal(size=n) + y
     y, s = {
         "continuous": (y, signal),
         "some ties": (y, signal.round(4)),
+        "rounded": (y, signal.round(1)),
         "heavy tails": (y, np.exp(20 * signal) * np.sign(signal)),
-        "skewed": (y, np.exp(3 * signal)),
         "far from zero": (y, 1e9 + signal / 1000),
+        "near one": (y, 1 - np.exp(-12 - 3 * signal)),
+        "outliers": (y, np.where(order < 3, (order - 1) * 1.7e308, signal)),
         "flat": (order % 2 == 0, order / n),
         # The objective rises to one height again and again, with valleys between that can be pruned.
         "equal peaks": (order // 1500 % 2 == 1, order / n),
@@ -29,127 +35,87 @@ def large_case(shape, n=30_000):
     frame = pl.DataFrame(
         {"y": y, "s": s, "g": order % 3, "w": rng.integers(1, 9, n) / 10, "amount": rng.integers(-5, 30, n) / 10}
     )
-    return pl.concat([frame, frame.head(20).with_columns(s=pl.lit(None, pl.Float64))])
+    gaps = [frame.head(20).with_columns(s=pl.lit(None, pl.Float64)), frame.tail(500).with_columns(y=pl.lit(None, bool))]
+    return pl.concat([frame, *gaps])
 
 
-shapes = pytest.mark.parametrize(
-    "shape", ["continuous", "some ties", "heavy tails", "far from zero", "flat", "equal peaks"]
-)
+@pytest.fixture(scope="module")
+def plain():
+    """A connection on which every bin is opened, and corners come from the sweep of every score."""
+    swept = {macro.name: macro for macro in parse(read_sql("engines", "standalone.sql"))}
+    with duckdb.connect() as con:
+        sqlroc.install(con)
+        con.execute(swept["sqlroc_corners"].definition())
+        opening = next(each for each in parse(read_sql("sweep", "bins.sql")) if each.name == "sqlroc_open").definition()
+        assert opening.count("is_wanted AND ") == 1
+        con.execute(opening.replace("is_wanted AND ", ""))
+        yield con
 
 
-each_option = pytest.mark.parametrize(
-    "options", ["", ", group_by := ['g'], lower_is_positive := true", ", weight := w"]
-)
-
-
-def assert_equal_to_the_reference_plan(stored, frame, options):
-    for call in [
-        "auc(t, y, s",
-        "youden_cutoff(t, y, s",
-        "min_cost_cutoff(t, y, s, 0.1, 0.1",
-        "min_cost_cutoff(t, y, s, 0.3, amount, max_flagged := 2000",
-    ]:
-        assert_same(
-            sql(stored, frame, f"FROM {call}{options})"), stored.sql(f"FROM sqlroc_plain_{call}{options})").pl()
-        )
-
-
-@shapes
-@each_option
-def test_table_forms_equal_the_reference_plan(stored, shape, options):
-    assert_equal_to_the_reference_plan(stored, large_case(shape), options)
-
-
-@each_option
-@pytest.mark.parametrize("tied_first", [True, False])
-def test_the_first_rows_choose_the_plan_but_not_the_answer(stored, tied_first, options):
-    tied = large_case("continuous").with_columns(pl.col("s").round(1))
-    frame = pl.concat([tied, large_case("skewed")][:: 1 if tied_first else -1])
-    query = "WITH given AS (FROM sqlroc_input(t, y, s, [], 1, false)) FROM sqlroc_ties('given')"
-    assert sql(stored, frame, query).item() == tied_first
-    assert_equal_to_the_reference_plan(stored, frame, options)
+CALLS = [
+    "model_summary(t, y, s, weight_kind := 'sampling'",
+    "compare_cutoffs(t, y, s, cost_fp := 0.1, cost_fn := 0.1",
+    "min_cost_cutoff(t, y, s, 0.3, amount, max_flagged := 2000",
+    "best_cutoff(t, y, s, maximize := 'recall', min_precision := 0.5, max_flag_rate := 0.3",
+    "best_cutoff(t, y, s, maximize := 'specificity', min_recall := 0.5",
+    "cost_ratio_curves(t, y, s, ratios := [1, 7], max_points := 20",
+    "threshold_sweep(t, y, s, thresholds := [0, 0.5, 1e9]",
+    "gains_table(t, y, s",
+    "roc_hull(t, y, s",
+    "review_band(t, y, s, 1.5, amount, 0.4, max_reviewed := 700",
+]
 
 
 @shapes
-@pytest.mark.parametrize("capacity", ["NULL", "700", "0"])
-def test_review_band_equals_the_search_of_all_points(stored, shape, capacity):
-    pruned = sql(stored, large_case(shape), f"FROM review_band(t, y, s, 1.5, amount, 0.4, max_reviewed := {capacity})")
-    unpruned = stored.execute(f"""
-        WITH sqlroc_given AS (SELECT {capacity}::DOUBLE AS max_reviewed),
-        given AS (FROM sqlroc_cost_input(t, y, s, [], 1, false, 1.5, amount, 0, 0, cost_review := 0.4)),
-        swept AS (FROM sqlroc_sweep('given'))
-        SELECT chosen, flag_score FROM sqlroc_band_rule('swept')""").fetchall()[0]
-    assert pruned.select("review_threshold", "flag_threshold").row(0) == unpruned
+def test_table_forms_equal_the_sweep_of_every_score(stored, plain, shape):
+    frame = large_case(shape)
+    options = ["", ", group_by := ['g'], lower_is_positive := true", ", weight := w"]
+    for index, call in enumerate(CALLS, start=SHAPES.index(shape)):
+        query = f"FROM {call}{options[index % 3]})"
+        assert_same(sql(stored, frame, query), sql(plain, frame, query))
 
 
-@pytest.mark.parametrize("shape", ["continuous", "skewed", "far from zero", "equal peaks"])
-def test_bins_prune_most_scores(stored, shape):
+@pytest.mark.parametrize("shape", ["continuous", "far from zero", "near one", "outliers", "equal peaks"])
+def test_most_bins_stay_closed(stored, shape):
     query = """
-        WITH sqlroc_given AS (SELECT 1), given AS (FROM sqlroc_input(t, y, s, [], 1, false))
-        SELECT count(*) FROM sqlroc_pruned_sweep('given', 'youden', NULL)"""
-    assert sql(stored, large_case(shape), query).item() < 0.3 * 30_000
+        WITH sqlroc_given AS (SELECT 1), given_rows AS (FROM sqlroc_input(t, y, s, [], 1, false))
+        SELECT count(*) FROM sqlroc_points('given_rows', sqlroc_youden_can_win(grp, pos, fp, best_fp, fn, n_pos, n_neg))"""
+    assert sql(stored, large_case(shape), query).item() < 0.3 * 60_000
 
 
-@pytest.mark.parametrize("weights", WEIGHTS)
-def test_pruned_cutoffs_equal_brute_force(weights, stored):
-    frame = random_cases(7, n_groups=8, most_rows=300, weights=weights)
-    youden = sql(stored, frame, "FROM youden_cutoff(t, y, s, group_by := ['g'], weight := w)")
-    for given, result in each_group(frame, youden):
-        rows = brute.rows_of(given)
-        assert result["threshold"].item() == (brute.youden(rows).threshold if brute.has_both_classes(rows) else None)
-    cheapest = sql(stored, frame, "FROM min_cost_cutoff(t, y, s, 0.5, amount, group_by := ['g'], weight := w)")
-    for given, result in each_group(frame, cheapest):
-        assert result["threshold"].item() == brute.cheapest(brute.rows_of(given), (0.5, "amount", 0, 0)).threshold
+def test_a_thinned_curve_does_not_depend_on_row_order(stored):
+    frame, query = large_case("continuous"), "FROM roc_points(t, y, s, max_points := 100)"
+    assert sql(stored, frame, query).equals(sql(stored, frame.sort("s"), query))
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_ranks_equal_brute_force(stored, seed):
-    frame = random_cases(seed)
-    query = """
-        WITH given AS (FROM sqlroc_input(t, y, s, ['g'], 1, false))
-        SELECT grp AS g, sqlroc_area(twice_wins, n_pos, n_neg) AS auc FROM sqlroc_wins_by_rank('given')"""
-    for given, result in each_group(frame, sql(stored, frame, query)):
-        area = brute.auc(brute.rows_of(given))
-        assert result["auc"].item() == (area and float(area))
+COUNTED = ["auc", "average_precision", "model_summary", "roc_points", "threshold_sweep", "youden_cutoff"]
 
 
-KERNEL_CALLS = {"auc": {}, "youden_cutoff": {}, "min_cost_cutoff": {"cost_fp": 0.1, "cost_fn": 0.1}, "roc_points": {}}
-
-
-@shapes
-@pytest.mark.parametrize("function", KERNEL_CALLS)
-def test_python_uses_kernels_that_equal_the_table_form(stored, monkeypatch, shape, function):
-    frame, chosen, choose = large_case(shape), [], plans.choose
-    monkeypatch.setattr(plans, "choose", lambda *given: chosen.append(choose(*given)) or chosen[-1])
-    found = getattr(sqlroc, function)(frame, "y", "s", **KERNEL_CALLS[function], group_by="g", lower_is_positive=True)
-    assert chosen[0][0] == f"sqlroc_listed_{function}"
-    own = "".join(f", {cost}" for cost in KERNEL_CALLS[function].values())
-    assert_same(
-        found, sql(stored, frame, f"FROM {function}(t, y, s{own}, group_by := ['g'], lower_is_positive := true)")
-    )
-
-
-@pytest.mark.parametrize("function", KERNEL_CALLS)
-def test_a_kernel_sorts_its_scores_once(monkeypatch, function):
-    sorts, sort = [], kernels._sorted_groups
-    monkeypatch.setattr(kernels, "_sorted_groups", lambda *lists: sorts.append(1) or sort(*lists))
-    getattr(sqlroc, function)(large_case("continuous"), "y", "s", **KERNEL_CALLS[function])
+@pytest.mark.parametrize("shape", ["some ties", "outliers", "flat"])
+@pytest.mark.parametrize("function", COUNTED)
+def test_numpy_counts_once_and_equals_the_table_form(stored, monkeypatch, shape, function):
+    frame, sorts, each_group = large_case(shape), [], kernels.each_group
+    frame = frame.drop_nulls() if function == "youden_cutoff" else frame
+    frame = frame.with_columns(y=pl.col("y").cast(pl.String)) if shape == "flat" else frame
+    monkeypatch.setattr(kernels, "each_group", lambda *given: sorts.append(1) or each_group(*given))
+    monkeypatch.setattr(kernels, "WORTH_A_THREAD", 1000)
+    found = getattr(sqlroc, function)(frame, "y", "s", group_by="g", lower_is_positive=True)
     assert len(sorts) == 1
+    assert_same(found, sql(stored, frame, f"FROM {function}(t, y, s, group_by := ['g'], lower_is_positive := true)"))
 
 
-@pytest.mark.parametrize(
-    "call",
-    [f"{function}(t, y, s" for function in ("auc", "youden_cutoff", "roc_points")]
-    + [f"min_cost_cutoff(t, y, s, {costs}" for costs in ("0.1, 0.3", "0, 1", "1, 0", "-1, 2", "2, -1")],
-)
-def test_kernels_equal_the_table_form_on_awkward_groups(tuned, call):
-    frame = random_cases(4, n_groups=3000, most_rows=4, missing=0.2).with_columns(
-        s=pl.when(pl.col("y").is_not_null()).then("s")
-    )
-    assert_same(
-        sql(tuned, frame, f"FROM sqlroc_listed_{call}, group_by := ['g'])"),
-        tuned.sql(f"FROM {call}, group_by := ['g'])").pl(),
-    )
+@pytest.mark.parametrize("connection", ["stored", "tuned"])
+@pytest.mark.parametrize("costs", ["0.1, 0.3", "0, 1", "1, 0", "-1, 2", "2, -1", "-1, -2", "-1, 0"])
+def test_the_aggregate_cutoff_on_awkward_groups_and_costs(request, connection, costs):
+    con, frame = request.getfixturevalue(connection), random_cases(4, n_groups=300, most_rows=12, missing=0.2)
+    found = sql(con, frame, f"SELECT g, min_cost_cutoff(y, s, {costs}) AS threshold FROM t GROUP BY g ORDER BY g")
+    assert found.equals(con.sql(f"SELECT g, threshold FROM min_cost_cutoff(t, y, s, {costs}, group_by := 'g')").pl())
+
+
+@pytest.mark.parametrize("shape", ["some ties", "rounded", "flat"])
+def test_aggregates_on_long_lists_with_ties(stored, shape):
+    found = sql(stored, large_case(shape), "SELECT auc(y, s), youden_cutoff(y, s) FROM t").row(0)
+    assert [found] == stored.sql("SELECT auc, threshold FROM auc(t, y, s), youden_cutoff(t, y, s)").fetchall()
 
 
 def test_a_source_that_changes_is_read_once(stored):
@@ -160,16 +126,14 @@ def test_a_source_that_changes_is_read_once(stored):
         FROM range(20000) t(i)""")
     for call, column, perfect in [
         ("auc(shifting, y, s)", "auc", 1),
+        ("model_summary(shifting, y, s)", "ks", 1),
         ("youden_cutoff(shifting, y, s)", "youden_j", 1),
         ("min_cost_cutoff(shifting, y, s, 1, 1)", "total_cost", 0),
+        ("threshold_sweep(shifting, y, s, thresholds := [-1])", "recall", 1),
     ]:
         before = stored.execute("SELECT coalesce(last_value, 0) FROM duckdb_sequences()").fetchall()[0][0]
         assert stored.execute(f"SELECT {column} FROM {call}").fetchall()[0] == (perfect,)
         assert stored.execute("SELECT currval('reads')").fetchall()[0][0] - before == pytest.approx(20000, abs=1)
-
-
-def test_a_file_never_takes_a_plan_that_cannot_spill():
-    assert plans.choose("auc", {"group_by": []}, None, "s")[0] == "auc"
 
 
 def test_table_forms_spill_to_disk(tmp_path):

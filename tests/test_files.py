@@ -209,3 +209,8 @@ def test_totals_are_no_cases(tmp_path, content, counts):
 def test_a_row_that_may_be_a_total_is_named(tmp_path, content, row):
     with pytest.raises(sqlroc.SqlrocError, match=f"'{row}' may be a total"):
         sqlroc.auc(written(tmp_path, content), "y", "s")
+
+
+def test_a_total_of_labels_beside_a_mean_score_is_no_case(tmp_path):
+    (tmp_path / "rows.csv").write_text("id,y,s\na,1,0.9\nb,0,0.2\nc,0,0.3\nd,0,0.2\nTotal,1,0.4\n")
+    assert sqlroc.auc(tmp_path / "rows.csv", "y", "s")["n_pos"].item() == 1

@@ -73,7 +73,7 @@ def test_multiclass_auc(classes):
 @pytest.mark.parametrize("function", [sqlroc.confusion_matrix, sqlroc.class_report])
 def test_a_score_is_refused_as_a_class(function):
     with pytest.raises(sqlroc.SqlrocError, match=r"at most 1000\. Was a score passed"):
-        function(predictions(n=2000).with_row_index(), "amount", "index")
+        function(predictions(n=2000).with_row_index(), "index", "index")
     with pytest.raises(sqlroc.SqlrocError, match=r"0\.1 looks like a score"):
         function(pl.DataFrame({"actual": [0, 1, 1, 0], "p": [0.2, 1, 0.6, 0.1]}), "actual", "p")
     half_stars = pl.DataFrame({"actual": [0.5, 1, 1], "p": [0.5, 1.5, 1]})
@@ -89,6 +89,9 @@ def test_a_score_is_refused_as_a_class(function):
         (["0", "1", "0"], "no class in common"),
         (["cat", "Dog", "cat"], "'Dog' also occurs in other letter case"),
         (["cat ", "dog", "cat"], "with outer spaces"),
+        (["cat\r", "dog", "cat"], "with outer spaces"),
+        (["cat", "0.9", "0.2"], "looks like a score"),
+        ([87, 93, 12], "looks like a score"),
     ],
 )
 def test_two_ways_to_write_a_class_are_refused(function, predicted, message):

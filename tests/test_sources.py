@@ -83,10 +83,12 @@ def test_a_nan_label_is_not_negative():
         sqlroc.auc(pl.DataFrame({"y": [1.0, np.nan], "s": [1, 0]}), "y", "s", positive=1)
 
 
-def test_a_half_float_meets_the_threshold_that_it_was_rounded_from():
+def test_a_half_float_meets_the_threshold_that_it_was_rounded_from(tmp_path):
     frame = pl.DataFrame({"y": [1, 0, 1], "s": pl.Series([0.9, 0.3, 0.8], dtype=pl.Float16)})
     assert sqlroc.confusion_at(frame, "y", "s", 0.8).select("threshold", "tp").row(0) == (0.8, 2)
     assert sqlroc.confusion_at(frame.to_pandas(), "y", "s", 0.3, lower_is_positive=True)["fp"].item() == 1
+    frame.write_parquet(tmp_path / "half.parquet")
+    assert sqlroc.confusion_at(tmp_path / "half.parquet", "y", "s", 0.8)["tp"].item() == 2
     assert sqlroc.threshold_sweep(frame, "y", "s", [0.8, 0.9])["tp"].to_list() == [1, 2]
     assert sqlroc.apply_cutoffs(frame, "s", pl.DataFrame({"threshold": [0.8]}))["flagged"].sum() == 2
 

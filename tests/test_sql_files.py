@@ -61,3 +61,13 @@ def test_one_name_is_never_read_for_another(stored, tmp_path):
     with pytest.raises(duckdb.Error, match=r"sqlroc: .* For the file, write b\[\[]1].jsonl"):
         stored.sql("FROM auc('b[1].jsonl', y, s)").fetchall()
     assert stored.sql("SELECT min(threshold) FROM roc_points('b[[]1].jsonl', y, s)").fetchall() == [(1,)]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [("a,1,0.4\nb,0,0.2\nTotal,1,0.6", "has a row named Total"), ("a,1.1,0.4\nb,1.10,0.2", "both 1.1 and 1.10")],
+)
+def test_what_types_would_hide_is_refused(stored, tmp_path, rows, message):
+    (tmp_path / "rows.csv").write_text(f"id,y,s\n{rows}\n")
+    with pytest.raises(duckdb.Error, match=f"sqlroc: .*{message}"):
+        stored.sql("FROM auc('rows.csv', y = 1, s)").fetchall()

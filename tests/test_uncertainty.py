@@ -55,7 +55,9 @@ def test_a_capacity_is_for_one_fold():
     assert found["n_flagged"][1:].is_between(110, 190).all()
 
 
-@pytest.mark.parametrize("folds", [["Jan", "Feb"], ["week 9", "week 10"], ["12/2025", "01/2026"]])
+@pytest.mark.parametrize(
+    "folds", [["Jan", "Feb"], ["week 9", "week 10"], ["12/2025", "01/2026"], ["12-25", "01-26"], ["122025", "012026"]]
+)
 def test_text_that_does_not_sort_by_time_is_no_order_of_folds(folds):
     with pytest.raises(sqlroc.SqlrocError, match="would not sort by time"):
         sqlroc.validate_cutoff(FRAME.with_columns(fold=pl.Series(folds * 120)), "y", "s", "fold", scheme="earlier")

@@ -90,7 +90,8 @@ def test_scores_that_are_no_probabilities(con):
 
 
 @pytest.mark.parametrize(
-    "change", ["y = NULL, s = -1 WHERE rowid = 0", "s = 1.0000000000000002 WHERE rowid = 0", "s = -1 WHERE fold = 1"]
+    "change",
+    ["y = NULL, s = -1 WHERE rowid = 0", "s = 1.0000000000000002 WHERE rowid = 0", "s = -1 - rowid % 2 WHERE fold = 1"],
 )
 def test_a_stray_score_empties_no_view(con, change):
     con.execute("UPDATE p SET s = 300 + 500 * s WHERE g = 'south'")

@@ -49,8 +49,8 @@ binned_steps AS (
 bin_totals AS (
     SELECT
         grp, score_bin, count(*) AS n, sum(pos) AS pos, sum(neg) AS neg, sum(has_neg) AS has_neg,
-        sum(pos + neg + unlabelled) AS scored, sum(missing) AS missing, sum(gains) AS gains,
-        sum(cost_flagged) AS cost_flagged, sum(cost_passed) AS cost_passed, sum(cost_reviewed) AS cost_reviewed
+        sum(sqlroc_scored(score, pos, neg, missing)) AS scored, sum(neg_squares) AS neg_squares,
+        sum(cost_flagged) AS cost_flagged, sum(cost_passed) AS cost_passed
     FROM binned_steps
     GROUP BY grp, score_bin
 ),
@@ -61,34 +61,26 @@ bin_offsets AS (
         coalesce(sum(pos) OVER above, 0) AS pos_above,
         coalesce(sum(neg) OVER above, 0) AS neg_above,
         coalesce(sum(scored) OVER above, 0) AS scored_above,
-        sum(scored) OVER everything AS n_scored,
         coalesce(sum(has_neg) OVER above, 0) AS has_neg_above,
+        coalesce(sum(neg_squares) OVER above, 0) AS squares_above,
         coalesce(sum(cost_flagged) OVER above, 0) AS cost_above,
-        coalesce(sum(cost_reviewed) OVER above, 0) AS reviews_above,
         coalesce(sum(pos) OVER below, 0) AS pos_below,
         coalesce(sum(neg) OVER below, 0) AS neg_below,
-        coalesce(sum(cost_passed) OVER below, 0) AS cost_below,
-        sum(n) OVER everything AS n_points,
-        sum(pos) OVER everything AS n_pos,
-        sum(neg) OVER everything AS n_neg,
-        sum(missing) OVER everything AS n_missing,
-        sum(gains) OVER everything AS all_gains
+        coalesce(sum(cost_passed) OVER below, 0) AS cost_below
     FROM bin_totals
     WINDOW
         above AS (PARTITION BY grp ORDER BY score_bin DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING),
-        below AS (PARTITION BY grp ORDER BY score_bin ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING),
-        everything AS (
-            PARTITION BY grp ORDER BY score_bin DESC ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
+        below AS (PARTITION BY grp ORDER BY score_bin ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
 )
 SELECT
-    s.*, n_points, n_pos, n_neg, n_missing, n_scored, all_gains,
-    scored_above + sum(pos + neg + unlabelled) OVER flagged AS n_flagged,
+    s.*,
     n_above + row_number() OVER down - 1 AS point,
     pos_above + sum(pos) OVER flagged AS tp,
     neg_above + sum(neg) OVER flagged AS fp,
+    scored_above + sum(sqlroc_scored(score, pos, neg, missing)) OVER flagged AS n_flagged,
     has_neg_above + sum(has_neg) OVER flagged AS fp_steps,
+    squares_above + sum(neg_squares) OVER flagged AS fp_squares,
     cost_above + sum(cost_flagged) OVER flagged AS flagged_cost,
-    reviews_above + sum(cost_reviewed) OVER flagged AS reviewed_cost,
     pos_below + coalesce(sum(pos) OVER passed, 0) AS passed_pos,
     neg_below + coalesce(sum(neg) OVER passed, 0) AS passed_neg,
     cost_below + coalesce(sum(cost_passed) OVER passed, 0) AS passed_cost

@@ -33,7 +33,3 @@ CREATE OR REPLACE MACRO sqlroc_is_whole_count(total) AS NOT sqlroc_is_weighted()
 
 CREATE OR REPLACE MACRO sqlroc_weight(x) AS
 CASE WHEN sqlroc_is_weighted() THEN CAST(x AS DOUBLE) ELSE CAST(x AS BIGINT) END;
-
-CREATE OR REPLACE MACRO sqlroc_is_text(x) AS NOT sqlroc_is_number(x);
-
-CREATE OR REPLACE MACRO sqlroc_has_fraction(x) AS sqlroc_is_number(x) AND sqlroc_label_text(x) LIKE '%.%';

@@ -1,9 +1,3 @@
--- On the reference plan, which lets a filter on a group reach the scan.
-SELECT {groups}'youden' AS rule, {finite_threshold}, tp, fp, fn, tn, recall, specificity, "precision", flag_rate
-FROM sqlroc_plain_youden_cutoff('sqlroc_predictions', {label}, {score}{options})
-UNION ALL
-SELECT {groups}'corner' AS rule, {finite_threshold}, tp, fp, fn, tn, recall, specificity, "precision", flag_rate
-FROM corner_cutoff('sqlroc_predictions', {label}, {score}{options})
-UNION ALL
-SELECT {groups}'best_f1' AS rule, {finite_threshold}, tp, fp, fn, tn, recall, specificity, "precision", flag_rate
-FROM best_cutoff('sqlroc_predictions', {label}, {score}{options})
+SELECT
+    {groups}rule, {finite_threshold}, tp, fp, fn, tn, recall, specificity, "precision", flag_rate, lower_is_positive
+FROM compare_cutoffs('sqlroc_predictions', {label}, {score}{costs}{options})

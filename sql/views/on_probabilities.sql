@@ -1,4 +1,4 @@
--- The groups whose labelled scores are probabilities, though a few strays or one sentinel may lie outside [0, 1].
+-- The groups whose labelled scores are probabilities, though a few strays or sentinels may lie outside [0, 1].
 -- A window would find them too, but in DuckDB 1.4 no filter on a group would pass it.
 , sqlroc_counted AS NOT MATERIALIZED (
     SELECT *, {group_key} AS sqlroc_group FROM sqlroc_predictions WHERE {weight} IS DISTINCT FROM 0
@@ -11,7 +11,8 @@ sqlroc_other_scales AS (
     HAVING count_if({score} NOT BETWEEN 0 AND 1) > 0 AND (
         count_if({score} > 0 AND {score} < 1) = 0
         OR count_if({score} NOT BETWEEN 0 AND 1) > 0.1 * count(*)
-            AND min({score}) FILTER ({score} NOT BETWEEN 0 AND 1) < max({score}) FILTER ({score} NOT BETWEEN 0 AND 1))
+            AND approx_count_distinct({score}) FILTER ({score} NOT BETWEEN 0 AND 1)
+                > least(3, approx_count_distinct({score}) FILTER ({score} BETWEEN 0 AND 1) / 2e0))
 ),
 sqlroc_judged AS (
     SELECT c.* EXCLUDE (sqlroc_group)

@@ -20,7 +20,6 @@ FUNCTIONS = [
     "confusion_matrix", "auc_ci",
 ]  # fmt: skip
 VIEWS = ["summary", "roc", "pr", "sweep", "cutoffs", "costs", "gains"]
-_WITH_FAST_PLANS = ("auc", "youden_cutoff", "min_cost_cutoff")
 _VIEW_ARGUMENTS = [
     "prefix",
     "group_by",
@@ -123,7 +122,7 @@ def _refuse_unknown(function: str, arguments: dict[str, Any], allowed: list[str]
 
 
 def _select(function: str, table: Sql, label: Sql, score: Sql, dialect: str, arguments: dict[str, Any]) -> str:
-    macro = table_macro(f"sqlroc_plain_{function}" if function in _WITH_FAST_PLANS else function)
+    macro = table_macro(function)
     _refuse_unknown(function, arguments, [name for name in macro.parameter_names[3:] if name != "cluster"])
     if absent := [name for name in macro.required[3:] if name not in arguments]:
         raise SqlrocError(f"{function} needs {' and '.join(absent)}.")
@@ -169,7 +168,7 @@ def _views(table: Sql, name: str, label: Sql, score: Sql, dialect: str, argument
     # Without OR REPLACE, so that a view of the user's own is never lost.
     statements = [
         f"CREATE VIEW {identifier(f'{prefix}_{view}')} AS\n"
-        + translate(spec.query(view), dialect, weighted=spec.weight is not None, real_names={})
+        + translate(spec.query(view, by_group=False), dialect, weighted=spec.weight is not None, real_names={})
         for view in VIEWS
     ]
     return ";\n\n".join(["BEGIN", *statements, "COMMIT"])

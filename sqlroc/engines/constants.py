@@ -52,7 +52,8 @@ def call(name: str, arguments: list[exp.Expr]) -> exp.Expr | None:
     is_ours = name != "sqlroc_fail" and any(macro.name == name for macro in all_macros())
     if not is_ours or not all(map(is_constant, arguments)):
         return None
-    return _as_node(f"{name}({', '.join(each.sql('duckdb') for each in arguments)})")
+    expression = f"{name}({', '.join(each.sql('duckdb') for each in arguments)})"
+    return None if isinstance(_evaluate(expression), dict) else _as_node(expression)
 
 
 def simplified(node: exp.Expr) -> exp.Expr:
@@ -70,6 +71,8 @@ def simplified(node: exp.Expr) -> exp.Expr:
             expression=exp.Literal(is_string=True) as right,
         ):
             return exp.DPipe(this=node.this.this.copy(), expression=exp.Literal.string(left.name + right.name))
+        case exp.Bracket(this=exp.Struct() as struct, expressions=[exp.Literal() as key]):
+            return next(each.expression for each in struct.expressions if each.this.name == key.name)
         case exp.ArrayContains(this=exp.Array() as items):
             return node.expression.isin(*items.expressions)  # type: ignore[no-any-return]
         case exp.Case():

@@ -49,6 +49,7 @@ class Dataset:
             except pa.ArrowException as error:
                 raise SqlrocError(f"cannot read {file} as Parquet: {error}") from error
             self.by_schema.setdefault(schema, []).append(file)
+        self.halves = {name for schema in self.by_schema for name, kind in schema if kind == pa.float16()}
         counts = [Counter(name.lower() for name, _ in schema) for schema in self.by_schema]
         self.twins = {name for count in counts for name in count if count[name] > 1}
         self.folders = [re.findall(r"([^/=]+)=([^/=]*)/", Path(file).as_posix()) for file in self.files]

@@ -128,6 +128,8 @@ def _addends(suspect: Suspect, own: list[tuple[int, str, float]], tally: Numbers
     for index, cell, value in own:
         total, count, nonzero = tally[:, index]
         results = [total / max(count, 1)] if says_mean else [total]
+        if suspect.mark and not says_mean:
+            results.append(total / max(count, 1))  # A total of labels may stand beside a mean of scores.
         if suspect.mark and suspect.odd:  # A pivot table's "Total" may hold means or counts.
             results = [total, total / max(count, 1), count]
         decimals = len(cell.replace(",", ".").partition(".")[2])

@@ -65,6 +65,24 @@ def cost_curve(
     return call("cost_curve", locals())
 
 
+def cost_ratio_curves(
+    data: Data,
+    label: Column,
+    score: Columns,
+    ratios: Iterable[float] = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100),
+    max_points: int = 100,
+    *,
+    positive: Labels | None = None,
+    negative: Labels | None = None,
+    group_by: Columns = (),
+    weight: Column | None = None,
+    lower_is_positive: Direction = False,
+    con: Connection | None = None,
+) -> pl.DataFrame:
+    """A cost curve for each ratio, where a false positive costs 1 and a false negative that much."""
+    return call("cost_ratio_curves", locals())
+
+
 def pr_points(
     data: Data,
     label: Column,

@@ -54,6 +54,26 @@ def best_cutoff(
     return call("best_cutoff", locals())
 
 
+def compare_cutoffs(
+    data: Data,
+    label: Column,
+    score: Columns,
+    cost_fp: Cost | None = None,
+    cost_fn: Cost | None = None,
+    cost_tp: Cost = 0,
+    cost_tn: Cost = 0,
+    *,
+    positive: Labels | None = None,
+    negative: Labels | None = None,
+    group_by: Columns = (),
+    weight: Column | None = None,
+    lower_is_positive: Direction = False,
+    con: Connection | None = None,
+) -> pl.DataFrame:
+    """The cutoffs of the usual rules side by side, each with what it would cost."""
+    return call("compare_cutoffs", locals())
+
+
 def review_band(
     data: Data,
     label: Column,

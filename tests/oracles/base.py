@@ -154,7 +154,7 @@ def rates_at(rows, cuts, names):
     return {name: every[name] for name in names.split()}
 
 
-def thinned(curve, max_points, keep=()):
+def thinned(curve, max_points, keep=(), ends=(0, -1)):
     """Any real points in order will do: both ends and `keep` among them, and all of them where they fit."""
     thresholds = curve["threshold"]
     if max_points is None or len(thresholds) <= max_points:
@@ -163,7 +163,7 @@ def thinned(curve, max_points, keep=()):
     def at_the_points_of(found):
         chosen = np.flatnonzero(np.isin(thresholds, found["threshold"].to_numpy()))
         assert len(chosen) == found.height <= max_points
-        assert set(thresholds[[0, -1, *keep]]) <= set(found["threshold"]), "an end or the cheapest point is missing"
+        assert set(thresholds[[*ends, *keep]]) <= set(found["threshold"]), "an end or the cheapest point is missing"
         kept = {name: values[chosen] if np.ndim(values) else values for name, values in curve.items()}
         return kept | ({"point": np.arange(len(chosen))} if "point" in curve else {})
 

@@ -15,5 +15,8 @@ def confusion_at(rows, threshold=0.5):
 
 @oracle({"thresholds": [0.25, -np.inf, 1, 0, np.inf, 0.3]}, ANY_SCALE, {"max_points": 6})
 def threshold_sweep(rows, thresholds=None, max_points=None):
-    cuts = rows.cuts[1:] if thresholds is None else np.unique(rows.turn(thresholds))[::-1]
-    return thinned(confusion_at(rows, rows.turn(cuts)), max_points)
+    if thresholds is not None:
+        return confusion_at(rows, rows.turn(np.unique(rows.turn(thresholds))[::-1]))
+    # The origin counts among max_points, but is not shown.
+    fits = max_points is None or len(rows.cuts) <= max_points
+    return thinned(confusion_at(rows, rows.turn(rows.cuts[1:])), None if fits else max_points - 1, ends=[-1])

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from oracles.base import ANY_SCALE, oracle, rates, rates_at, ratio, tidy
+from oracles.base import ANY_SCALE, columns_of, oracle, rates, rates_at, ratio, tidy
 from oracles.curves import ROW_COSTS
 
 CUTOFF_COLUMNS = "tp fp fn tn recall specificity precision flag_rate"
@@ -105,6 +105,19 @@ def review_band(rows, cost_fp, cost_fn, cost_review, max_reviewed=None):
         "n_pass": labelled[-1] - labelled[review], "n_review": labelled[review] - labelled[flag],
         "n_flag": labelled[flag], "n_flagged": flagged[flag], "n_reviewed": flagged[review] - flagged[flag],
     }  # fmt: skip
+
+
+@oracle({}, ANY_SCALE | ROW_COSTS)
+def compare_cutoffs(rows, **costs):
+    rules = {"youden": "youden", "corner": "corner", "best_f1": "best"} | ({"min_cost": "min_cost"} if costs else {})
+    records = []
+    for name, rule in rules.items():
+        cut = choose(rows, rule, **costs)
+        figures = {"value": measure(rows, cut, rule, **costs), "total_cost": None, "mean_cost": None}
+        if costs:
+            figures |= {"total_cost": rows.cost(cut, **costs), "mean_cost": measure(rows, cut, "min_cost", **costs)}
+        records.append({"rule": name} | outcome(rows, cut) | context(rows) | unless_undefined(cut, figures))
+    return columns_of(records)
 
 
 def threshold_of_group(g):

@@ -1,0 +1,43 @@
+-- Packs any number of group columns into the one column `grp`, and unpacks it again. No groups
+-- give a constant, and one group the column itself: a STRUCT sorts several times slower.
+
+CREATE OR REPLACE MACRO sqlroc_names(names) AS
+CASE
+    WHEN names IS NULL THEN []::VARCHAR[]
+    WHEN typeof(names) = 'VARCHAR' THEN [CAST(names AS VARCHAR)]
+    ELSE TRY_CAST(names AS VARCHAR[])
+END;
+
+-- A key's bytes where the setting default_collation would take 'a' for 'A'.
+CREATE OR REPLACE MACRO sqlroc_is_collated() AS current_setting('default_collation') <> '';
+
+CREATE OR REPLACE MACRO sqlroc_bytes(x) AS
+CASE WHEN sqlroc_is_collated() AND typeof(x) = 'VARCHAR' THEN encode(CAST(x AS VARCHAR)) END;
+
+CREATE OR REPLACE MACRO sqlroc_is_plain_key(names) AS len(names) = 1 AND NOT sqlroc_is_collated();
+
+CREATE OR REPLACE MACRO sqlroc_packed(names) AS
+CASE
+    WHEN len(names) = 0 THEN 'true'
+    WHEN sqlroc_is_plain_key(names) THEN 'sqlroc_source.' || sqlroc_quote(names[1])
+    ELSE '{' || sqlroc_commas(list_transform(
+        names,
+        lambda sqlroc_name, sqlroc_i: format(
+            'g{0}: sqlroc_source.{1}'
+            || CASE WHEN sqlroc_is_collated() THEN ', b{0}: sqlroc_bytes(sqlroc_source.{1})' ELSE '' END,
+            sqlroc_i, sqlroc_quote(sqlroc_name))
+    )) || '}'
+END;
+
+CREATE OR REPLACE MACRO sqlroc_unpacked(names) AS
+list_transform(
+    names, lambda sqlroc_name, sqlroc_i: CASE WHEN sqlroc_is_plain_key(names) THEN 'r.grp' ELSE 'r.grp.g' || sqlroc_i END
+);
+
+-- The source's rows with sqlroc_grp, and with the column named by `key` as sqlroc_key.
+CREATE OR REPLACE MACRO sqlroc_keyed(source, group_by, key := NULL) AS TABLE
+FROM query(
+    'SELECT ' || sqlroc_packed(sqlroc_names(group_by)) || ' AS sqlroc_grp, '
+    || coalesce('sqlroc_source.' || sqlroc_quote(key), 'NULL::VARCHAR') || ' AS sqlroc_key, '
+    || '* FROM ' || sqlroc_relation(source) || ' AS sqlroc_source'
+);

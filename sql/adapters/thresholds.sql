@@ -1,0 +1,31 @@
+-- Thresholds that the caller gives. Their default is the text 'default' and not 0.5, because only
+-- a threshold that was left out requires scores in [0, 1].
+
+CREATE OR REPLACE MACRO sqlroc_is_default(threshold) AS
+CAST(threshold AS VARCHAR) IS NOT DISTINCT FROM 'default';
+
+CREATE OR REPLACE MACRO sqlroc_threshold(threshold) AS
+CASE WHEN sqlroc_is_default(threshold) THEN 0.5 ELSE sqlroc_double(threshold) END;
+
+-- The threshold as it is compared with scores. A FLOAT 0.7 is below the DOUBLE 0.7, so beside FLOAT
+-- scores the threshold is rounded in the same way.
+CREATE OR REPLACE MACRO sqlroc_cut(threshold, is_float, lower_is_positive) AS
+sqlroc_turn(
+    coalesce(CASE WHEN is_float THEN sqlroc_as_float(threshold) END, CAST(threshold AS DOUBLE)),
+    lower_is_positive
+);
+
+CREATE OR REPLACE MACRO sqlroc_check_threshold(argument, threshold) AS
+sqlroc_expect(
+    NOT isnan(sqlroc_threshold(threshold)), argument, threshold,
+    'a number. Leave it out for 0.5 on probabilities.'
+);
+
+CREATE OR REPLACE MACRO sqlroc_check_scale(argument, is_default, score, lower_is_positive) AS
+CASE
+    WHEN is_default AND NOT sqlroc_is_probability(score, lower_is_positive) THEN sqlroc_fail(
+        'the score ' || sqlroc_show(sqlroc_turn(score, lower_is_positive))
+        || ' is outside [0, 1], so the default threshold of 0.5 means nothing here. Give '
+        || argument || ', or let youden_cutoff choose one.')
+    ELSE true
+END;

@@ -1,0 +1,74 @@
+-- A certain and wrong probability would cost infinity; as in scikit-learn it is moved off 0 by one epsilon.
+CREATE OR REPLACE MACRO sqlroc_surprise(probability) AS -ln(greatest(probability, 2.220446049250313e-16));
+
+-- The figures that need no sort.
+CREATE OR REPLACE MACRO sqlroc_row_figures(input_rows) AS TABLE
+WITH turned AS (
+    SELECT
+        grp, is_pos, weight, sqlroc_is_default(given.threshold) AS is_default,
+        score >= sqlroc_cut(sqlroc_threshold(given.threshold), is_float, given.lower_is_positive) AS flagged,
+        -- Where lower is positive the score is the chance of a negative, and was negated.
+        score + CASE WHEN given.lower_is_positive THEN 1 ELSE 0 END AS risk,
+        sqlroc_is_probability(score, given.lower_is_positive) AS is_probability
+    FROM query_table(input_rows) CROSS JOIN sqlroc_given AS given
+),
+judged AS (
+    SELECT *, CASE WHEN NOT is_probability THEN NULL WHEN is_pos THEN risk ELSE 1 - risk END AS chance FROM turned
+),
+cells AS (
+    SELECT
+        grp, is_pos, flagged, is_default, bool_and(is_probability) AS is_probability, sqlroc_total(weight) AS n,
+        sqlroc_total(weight * (1 - chance) * (1 - chance)) AS squared_errors,
+        sqlroc_total(weight * sqlroc_surprise(chance)) AS surprises
+    FROM judged
+    GROUP BY grp, is_pos, flagged, is_default
+)
+SELECT
+    grp, bool_and(is_probability) AS has_probabilities, bool_and(is_probability OR NOT is_default) AS has_threshold,
+    sum(squared_errors) AS squared_errors, sum(CASE WHEN is_probability THEN surprises END) AS surprises,
+    sqlroc_total(CASE WHEN is_pos AND flagged THEN n ELSE 0 END) AS hits,
+    sqlroc_total(CASE WHEN NOT is_pos AND flagged THEN n ELSE 0 END) AS false_alarms,
+    sqlroc_total(CASE WHEN is_pos AND NOT flagged THEN n ELSE 0 END) AS misses,
+    sqlroc_total(CASE WHEN NOT is_pos AND NOT flagged THEN n ELSE 0 END) AS passes
+FROM cells
+GROUP BY grp;
+
+-- One row of headline figures. Where scores are not probabilities, brier and log_loss are NULL, and
+-- so are the figures at a threshold unless one is given. With weights, the AUC's interval needs weight_kind.
+CREATE OR REPLACE MACRO model_summary(
+    source, label, score, threshold := 'default', group_by := [], weight := 1, lower_is_positive := false,
+    level := 0.95, weight_kind := NULL
+) AS TABLE
+WITH sqlroc_given(threshold, z, weight_kind, is_sampling, lower_is_positive) AS (
+    SELECT threshold, sqlroc_z(level), CAST(weight_kind AS VARCHAR), CAST(weight_kind AS VARCHAR) = 'sampling', lower_is_positive
+    WHERE sqlroc_check_threshold('threshold', threshold) AND sqlroc_check_level(level)
+        AND sqlroc_check_weight_kind(weight_kind, 1)
+),
+sqlroc_rows AS (FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive)),
+sqlroc_sums AS (
+    SELECT
+        a.*, has_probabilities, squared_errors, surprises, hits, false_alarms, misses, passes, given.z,
+        -- Weights of an unknown kind have no variance.
+        CASE WHEN is_unweighted OR given.weight_kind IS NOT NULL THEN se END AS auc_se,
+        CASE WHEN has_threshold THEN hits END AS tp, CASE WHEN has_threshold THEN false_alarms END AS fp,
+        CASE WHEN has_threshold THEN misses END AS fn, CASE WHEN has_threshold THEN passes END AS tn
+    FROM sqlroc_areas('sqlroc_rows') AS a
+    JOIN sqlroc_row_figures('sqlroc_rows') AS r ON a.grp IS NOT DISTINCT FROM r.grp
+    CROSS JOIN sqlroc_given AS given
+),
+sqlroc_result AS (
+    SELECT
+        grp, 0 AS place, auc, sqlroc_gini(auc) AS gini, ks, average_precision,
+        CASE WHEN has_probabilities THEN sqlroc_ratio(squared_errors, n_pos + n_neg) END AS brier,
+        CASE WHEN has_probabilities THEN sqlroc_ratio(surprises, n_pos + n_neg) END AS log_loss,
+        sqlroc_accuracy(tp, fp, fn, tn) AS accuracy,
+        sqlroc_baseline_accuracy(hits, false_alarms, misses, passes) AS baseline_accuracy,
+        sqlroc_f_beta(tp, fp, fn, 1) AS f1,
+        sqlroc_precision(tp, fp) AS "precision",
+        sqlroc_recall(tp, fn) AS recall,
+        sqlroc_specificity(fp, tn) AS specificity,
+        n_pos + n_neg AS n, n_missing, n_pos, n_neg, auc_se,
+        sqlroc_clamp(auc - z * auc_se, 0, 1) AS auc_ci_low, sqlroc_clamp(auc + z * auc_se, 0, 1) AS auc_ci_high
+    FROM sqlroc_sums
+)
+FROM sqlroc_output('sqlroc_result', group_by);

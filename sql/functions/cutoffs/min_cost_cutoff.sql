@@ -1,0 +1,37 @@
+-- The threshold with the lowest total cost that flags at most max_flagged rows.
+-- Each cost is a constant or an expression of the row; a gain is a negative cost.
+CREATE OR REPLACE MACRO min_cost_cutoff(
+    source, label, score, cost_fp, cost_fn, cost_tp := 0, cost_tn := 0, max_flagged := NULL,
+    group_by := [], weight := 1, lower_is_positive := false
+) AS TABLE
+WITH sqlroc_given(max_flagged, lower_is_positive) AS (
+    SELECT max_flagged, lower_is_positive WHERE sqlroc_check_capacity('max_flagged', max_flagged)
+),
+sqlroc_rows AS (
+    FROM sqlroc_cost_input(source, label, score, group_by, weight, lower_is_positive, cost_fp, cost_fn, cost_tp, cost_tn)
+),
+sqlroc_scored_rows AS (FROM sqlroc_with_unlabelled('sqlroc_rows')),
+sqlroc_near AS (
+    FROM sqlroc_points(
+        'sqlroc_scored_rows',
+        sqlroc_cost_can_win(grp, upside, total_cost, best_cost, all_gains, n_flagged, best_flagged, given.max_flagged))
+),
+sqlroc_result AS (
+    SELECT
+        grp, 0 AS place, sqlroc_turn(chosen, given.lower_is_positive) AS threshold,
+        loss AS total_cost, sqlroc_ratio(loss, n_pos + n_neg) AS mean_cost, unnest(sqlroc_cutoff_columns(tp, fp, fn, tn)),
+        unnest(sqlroc_cutoff_ending(n_missing, n_flagged, given.lower_is_positive))
+    FROM sqlroc_cost_rule('sqlroc_near', given.max_flagged) CROSS JOIN sqlroc_given AS given
+)
+FROM sqlroc_output('sqlroc_result', group_by);
+
+CREATE OR REPLACE MACRO sqlroc_constant_cost(argument, cost) AS
+CASE WHEN sqlroc_check_cost(argument, cost) THEN sqlroc_double(cost) END;
+
+-- The cheapest threshold on each group's rows, for constant costs.
+CREATE OR REPLACE MACRO min_cost_cutoff(label, score, cost_fp, cost_fn) AS
+CASE WHEN sqlroc_size(label, score, true) + sqlroc_size(label, score, false) > 0 THEN
+    sqlroc_kernel_cheapest(
+        sqlroc_scores(label, score, true), sqlroc_scores(label, score, false),
+        sqlroc_constant_cost('cost_fp', cost_fp), sqlroc_constant_cost('cost_fn', cost_fn))
+END;

@@ -1,0 +1,43 @@
+-- DeLong's paired test of auc_a - auc_b, on the rows that have both scores. The p-value is two-sided.
+CREATE OR REPLACE MACRO compare_auc(
+    source, label, score_a, score_b, level := 0.95, cluster := NULL, weight_kind := NULL,
+    group_by := [], weight := 1, lower_is_positive_a := false, lower_is_positive_b := false
+) AS TABLE
+WITH sqlroc_given(z, weight_kind, is_sampling, lower_is_positive_b) AS (
+    SELECT sqlroc_z(level), CAST(weight_kind AS VARCHAR), CAST(weight_kind AS VARCHAR) = 'sampling', lower_is_positive_b
+    WHERE sqlroc_check_level(level) AND sqlroc_check_flag('lower_is_positive_b', lower_is_positive_b)
+),
+sqlroc_rows AS (
+    FROM sqlroc_pair_input(source, label, score_a, score_b, group_by, weight, lower_is_positive_a, key := cluster)
+),
+sqlroc_lost_by_a AS (SELECT * EXCLUDE (lost), lost AS lost_a FROM sqlroc_with_lost('sqlroc_rows')),
+sqlroc_rows_b AS (FROM sqlroc_other_model('sqlroc_lost_by_a')),
+sqlroc_differences AS MATERIALIZED (
+    SELECT grp, key, is_pos, pos, neg, missing, lost_a, lost AS lost_b, lost_a - lost AS lost
+    FROM sqlroc_with_lost('sqlroc_rows_b')
+),
+sqlroc_areas AS (
+    SELECT
+        grp, sqlroc_auc_of_rows(lost_a, pos, neg) AS auc_a, sqlroc_auc_of_rows(lost_b, pos, neg) AS auc_b,
+        sqlroc_total(pos + neg) AS n, sqlroc_total(missing) AS n_missing
+    FROM sqlroc_differences
+    GROUP BY grp
+),
+sqlroc_independent AS (FROM sqlroc_independent_se('sqlroc_differences')),
+sqlroc_clustered AS (FROM sqlroc_clustered_se('sqlroc_differences')),
+sqlroc_estimates AS (
+    SELECT a.*, auc_a - auc_b AS difference, e.se, e.se * given.z AS margin
+    FROM sqlroc_areas AS a
+    LEFT JOIN query_table(CASE WHEN cluster IS NULL THEN 'sqlroc_independent' ELSE 'sqlroc_clustered' END) AS e
+        ON a.grp IS NOT DISTINCT FROM e.grp
+    CROSS JOIN sqlroc_given AS given
+),
+sqlroc_result AS (
+    SELECT
+        grp, 0 AS place, auc_a, auc_b, difference, se,
+        sqlroc_clamp(difference - margin, -1, 1) AS ci_low, sqlroc_clamp(difference + margin, -1, 1) AS ci_high,
+        CASE WHEN se = 0 AND abs(difference) < 1e-15 THEN 0 ELSE sqlroc_ratio(difference, se) END AS z,
+        sqlroc_normal_tails(abs(z)) AS p_value, n, n_missing
+    FROM sqlroc_estimates
+)
+FROM sqlroc_output('sqlroc_result', group_by);

@@ -1,0 +1,48 @@
+-- What changes if model b replaces model a, each at its own threshold, with McNemar's test of
+-- whether they are right equally often.
+CREATE OR REPLACE MACRO swap_set(
+    source, label, score_a, score_b, threshold_a := 'default', threshold_b := 'default', weight_kind := NULL,
+    group_by := [], weight := 1, lower_is_positive_a := false, lower_is_positive_b := false
+) AS TABLE
+WITH sqlroc_given(threshold_a, threshold_b, weight_kind, lower_is_positive_a, lower_is_positive_b) AS (
+    SELECT threshold_a, threshold_b, CAST(weight_kind AS VARCHAR), lower_is_positive_a, lower_is_positive_b
+    WHERE sqlroc_check_threshold('threshold_a', threshold_a) AND sqlroc_check_threshold('threshold_b', threshold_b)
+        AND sqlroc_check_flag('lower_is_positive_b', lower_is_positive_b)
+),
+sqlroc_rows AS (FROM sqlroc_pair_input(source, label, score_a, score_b, group_by, weight, lower_is_positive_a)),
+sqlroc_decided_a AS (
+    SELECT * EXCLUDE (threshold, is_lower, in_scale, flagged, tp, fp, fn, tn), flagged AS by_a
+    FROM sqlroc_decide('sqlroc_rows', given.threshold_a, given.lower_is_positive_a, argument := 'threshold_a')
+),
+sqlroc_rows_b AS (FROM sqlroc_other_model('sqlroc_decided_a')),
+sqlroc_sums AS (
+    SELECT
+        grp,
+        sqlroc_total(CASE WHEN by_a THEN tp ELSE tn END) AS both_right,
+        sqlroc_total(CASE WHEN by_a THEN fp ELSE fn END) AS both_wrong,
+        sqlroc_total(CASE WHEN by_a THEN 0 ELSE tp END) AS pos_newly_flagged,
+        sqlroc_total(CASE WHEN by_a THEN 0 ELSE fp END) AS neg_newly_flagged,
+        sqlroc_total(CASE WHEN by_a THEN fn ELSE 0 END) AS pos_no_longer_flagged,
+        sqlroc_total(CASE WHEN by_a THEN tn ELSE 0 END) AS neg_no_longer_flagged,
+        pos_no_longer_flagged + neg_newly_flagged AS only_a_right,
+        pos_newly_flagged + neg_no_longer_flagged AS only_b_right,
+        -- Sampling weights are scaled to the number of equal rows that would carry as much evidence.
+        CASE
+            WHEN min(given.weight_kind) = 'sampling' THEN coalesce(sqlroc_ratio(
+                only_a_right + only_b_right, sum(power(pos + neg, 2)) FILTER (by_a <> flagged)), 1)
+            ELSE 1
+        END AS evidence,
+        sqlroc_total(missing) AS n_missing
+    FROM sqlroc_decide('sqlroc_rows_b', given.threshold_b, given.lower_is_positive_b, argument := 'threshold_b')
+    CROSS JOIN sqlroc_given AS given
+    GROUP BY grp
+),
+sqlroc_evidence AS (SELECT *, only_a_right * evidence AS for_a, only_b_right * evidence AS for_b FROM sqlroc_sums),
+sqlroc_result AS (
+    SELECT
+        grp, 0 AS place, both_right, only_a_right, only_b_right, both_wrong,
+        CASE WHEN both_right + both_wrong + for_a + for_b > 0 THEN sqlroc_mcnemar(for_a, for_b) END AS p_value,
+        pos_newly_flagged, neg_newly_flagged, pos_no_longer_flagged, neg_no_longer_flagged, n_missing
+    FROM sqlroc_evidence
+)
+FROM sqlroc_output('sqlroc_result', group_by);

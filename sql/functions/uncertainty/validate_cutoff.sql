@@ -1,0 +1,99 @@
+-- Month names, day-first dates and numbers of different lengths do not sort by time.
+CREATE OR REPLACE MACRO sqlroc_check_time_order(fold, shapes_differ) AS
+sqlroc_expect(
+    typeof(fold) <> 'VARCHAR' OR fold IS NULL OR NOT shapes_differ AND NOT regexp_matches(
+        lower(CAST(fold AS VARCHAR)),
+        '(^|[^a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)'
+        || '(uary|ruary|ch|il|e|y|ust|t|tember|ober|ember|[a-z]*day)?($|[^a-z])'
+        || '|^\D*\d\d?\D+\d|^\D*(0\d|1[0-2])\d?\d?(19|20)\d\d$'),
+    'fold', fold, 'a date, a number or an enum for the scheme ''earlier'', since as text it would not sort by time.'
+);
+
+-- Each fold, with how many of the others choose its threshold.
+CREATE OR REPLACE MACRO sqlroc_fold_plan(input_rows) AS TABLE
+WITH shaped AS (
+    SELECT
+        *, regexp_replace(CAST(key AS VARCHAR), '\d+', '0', 'g') AS shape, length(CAST(key AS VARCHAR)) AS width
+    FROM sqlroc_parts(input_rows, 'fold')
+)
+SELECT
+    grp, key, part,
+    CASE given.scheme WHEN 'earlier' THEN 0 ELSE 1000 END AS later_folds,
+    CASE given.scheme WHEN 'earlier' THEN part - min(part) OVER whole ELSE count(*) OVER whole - 1 END AS n_training
+FROM shaped CROSS JOIN sqlroc_given AS given
+WINDOW whole AS (PARTITION BY grp), alike AS (PARTITION BY grp, shape)
+QUALIFY CASE
+    WHEN given.scheme = 'earlier' THEN sqlroc_check_time_order(key, min(width) OVER alike < max(width) OVER alike)
+    ELSE true
+END;
+
+-- For each fold, the bins of the folds that choose its threshold. A capacity is meant for one fold, so weights are means.
+CREATE OR REPLACE MACRO sqlroc_training_bins(fold_rows, folds) AS TABLE
+WITH fold_bins AS MATERIALIZED (FROM sqlroc_bin_steps(fold_rows)),
+used_bins AS (SELECT DISTINCT f.grp, bin FROM fold_bins AS b JOIN query_table(folds) AS f ON b.grp = f.part),
+pooled_bins AS (
+    SELECT
+        f.part AS grp, u.bin, min(score) OVER training AS score, max(high) OVER training AS high,
+        sum(COLUMNS(['pos', 'neg', 'missing'])) OVER training / CAST(n_training AS DOUBLE),
+        false AS has_unlabelled, 0e0 AS pos_squares, 0e0 AS neg_squares,
+        sum(COLUMNS(['cost_flagged', 'cost_passed', 'cost_reviewed', 'upside', 'gains'])) OVER training
+    FROM used_bins AS u
+    JOIN query_table(folds) AS f ON u.grp IS NOT DISTINCT FROM f.grp
+    LEFT JOIN fold_bins AS b ON b.grp = f.part AND b.bin = u.bin
+    WINDOW training AS (
+        PARTITION BY u.grp, u.bin ORDER BY f.part ASC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND later_folds FOLLOWING EXCLUDE CURRENT ROW)
+)
+FROM pooled_bins AS b(grp, bin, score, high, pos, neg, missing, has_unlabelled, pos_squares, neg_squares,
+    cost_flagged, cost_passed, cost_reviewed, upside, gains)
+WHERE score IS NOT NULL;
+
+-- The same for rows, but only in the bins that are wanted.
+CREATE OR REPLACE MACRO sqlroc_training_rows(fold_rows, folds, verdicts) AS TABLE
+WITH wanted_bins AS (
+    SELECT f.*, v.bin FROM query_table(verdicts) AS v JOIN query_table(folds) AS f ON v.grp = f.part
+    WHERE is_wanted AND score < high
+)
+SELECT r.* REPLACE (w.part AS grp, sqlroc_ratio(weight, n_training) AS weight)
+FROM query_table(fold_rows) AS r
+JOIN wanted_bins AS w ON r.score_bin = w.bin AND r.outer_grp IS NOT DISTINCT FROM w.grp
+WHERE CASE WHEN r.grp < w.part THEN true ELSE r.grp > w.part AND later_folds > 0 END;
+
+-- A row for each value of the column `fold`: the threshold that the rule chooses on the other folds
+-- (scheme 'earlier': on those that sort before it), and how that threshold does on this fold.
+-- Rules: youden, corner, min_cost and best, each with the arguments of its function.
+CREATE OR REPLACE MACRO validate_cutoff(
+    source, label, score, fold, rule := 'youden', scheme := 'others',
+    cost_fp := NULL, cost_fn := NULL, cost_tp := 0, cost_tn := 0, max_flagged := NULL,
+    maximize := 'f1', min_recall := 0, min_specificity := 0, min_precision := 0, max_flag_rate := 1,
+    group_by := [], weight := 1, lower_is_positive := false
+) AS TABLE
+WITH sqlroc_given(maximize, limits, scheme, lower_is_positive) AS (
+    SELECT maximize, sqlroc_limits(min_recall, min_specificity, min_precision, max_flagged, max_flag_rate), scheme, lower_is_positive
+    WHERE sqlroc_check_key('fold', fold) AND sqlroc_check_choice('scheme', scheme, ['others', 'earlier'])
+        AND sqlroc_check_rule(rule, maximize, min_recall, min_specificity, min_precision, max_flagged, max_flag_rate)
+),
+sqlroc_rows AS (
+    FROM sqlroc_rule_input(
+        source, label, score, group_by, weight, lower_is_positive, rule, cost_fp, cost_fn, cost_tp, cost_tn, fold)
+),
+sqlroc_kept AS MATERIALIZED (FROM sqlroc_narrow('sqlroc_rows')),
+sqlroc_folds AS MATERIALIZED (FROM sqlroc_fold_plan('sqlroc_kept')),
+sqlroc_scale AS MATERIALIZED (FROM sqlroc_bin_scale('sqlroc_kept', 1)),
+sqlroc_binned AS NOT MATERIALIZED (FROM sqlroc_with_bins('sqlroc_kept', 'sqlroc_scale')),
+sqlroc_fold_rows AS NOT MATERIALIZED (FROM sqlroc_rows_by_part('sqlroc_binned', 'sqlroc_folds')),
+sqlroc_others AS (FROM sqlroc_training_bins('sqlroc_fold_rows', 'sqlroc_folds')),
+sqlroc_verdicts AS MATERIALIZED (FROM sqlroc_rule_verdicts('sqlroc_others', rule)),
+sqlroc_training AS (FROM sqlroc_training_rows('sqlroc_fold_rows', 'sqlroc_folds', 'sqlroc_verdicts')),
+sqlroc_near AS (FROM sqlroc_open('sqlroc_training', 'sqlroc_verdicts')),
+sqlroc_choices AS (FROM sqlroc_choose('sqlroc_near', rule)),
+sqlroc_result AS (
+    SELECT
+        f.grp, f.part AS place, f.key AS fold, sqlroc_turn(chosen, given.lower_is_positive) AS threshold,
+        unnest(sqlroc_cutoff_columns(tp, fp, fn, tn)), sqlroc_youden_j(tp, fp, fn, tn) AS youden_j,
+        mean_cost, unnest(sqlroc_cutoff_ending(n_missing, n_flagged, given.lower_is_positive))
+    FROM sqlroc_judge('sqlroc_fold_rows', 'sqlroc_choices') AS j
+    JOIN sqlroc_folds AS f ON j.grp = f.part
+    CROSS JOIN sqlroc_given AS given
+)
+FROM sqlroc_output('sqlroc_result', group_by);

@@ -1,0 +1,132 @@
+-- DeLong's variance of an AUC. A row's `loss` is the share of the other class that it is ranked wrongly
+-- against, ties counting half. In either class the mean loss is 1 - AUC, and the variance of the
+-- AUC is the sum of the variances of those two means.
+
+CREATE OR REPLACE MACRO sqlroc_unbiased(scatter, n) AS CASE WHEN n > 1 THEN scatter * n / (n - 1) END;
+
+-- A sampling weight counts as one observation with a squared weight, a frequency weight as that many observations.
+CREATE OR REPLACE MACRO sqlroc_spread(is_sampling, weight, squares) AS
+CAST(CASE WHEN is_sampling THEN squares ELSE weight END AS DOUBLE);
+
+CREATE OR REPLACE MACRO sqlroc_observations(is_sampling, weight, n_rows) AS
+CAST(CASE WHEN is_sampling THEN n_rows ELSE weight END AS DOUBLE);
+
+-- The variance of a class's mean loss, from its sums of spread, spread * loss and spread * loss^2.
+CREATE OR REPLACE MACRO sqlroc_mean_variance(spreads, losses, squared_losses, mean, n, observations) AS
+sqlroc_unbiased(
+    sqlroc_ratio(sqlroc_clamp(squared_losses - mean * (2 * losses - mean * spreads), 0, sqlroc_infinity()), sqlroc_times(n, n)),
+    observations
+);
+
+-- The areas of each group, and the AUC's standard error.
+-- A negative's loss is made of the positives at or below it, so each corner adds its share to those above.
+CREATE OR REPLACE MACRO sqlroc_areas(input_rows) AS TABLE
+WITH spread_corners AS (
+    SELECT
+        c.*, sqlroc_ratio(fp - neg / 2e0, n_neg) AS loss,
+        sqlroc_spread(given.is_sampling, weight, pos_squares) AS own,
+        sqlroc_spread(given.is_sampling, neg, neg_squares) AS tied,
+        sqlroc_spread(given.is_sampling, fp - neg, fp_squares - neg_squares) AS above
+    FROM sqlroc_corners(input_rows) AS c CROSS JOIN sqlroc_given AS given
+),
+area_sums AS (
+    SELECT
+        grp, n_pos, n_neg, n_missing, bool_and(is_unweighted) AS is_unweighted,
+        min(pos_rows) AS pos_rows, min(all_pos_squares) AS all_pos_squares,
+        min(neg_rows) AS neg_rows, min(all_neg_squares) AS all_neg_squares,
+        sqlroc_auc(weight, twice_lost, n_pos, n_neg) AS auc,
+        sqlroc_average_precision(weight, tp, fp, n_pos) AS average_precision,
+        sqlroc_ks(pos, neg, tp, fp, n_pos, n_neg) AS ks,
+        sqlroc_total(own * loss) AS pos_losses, sqlroc_total(own * loss * loss) AS pos_squared_losses,
+        sqlroc_ratio(sqlroc_total(weight * (above + tied / 2)), n_pos) AS neg_losses,
+        sqlroc_ratio(
+            sqlroc_total(weight * (above * (2e0 * fn + pos) + tied * (fn + pos / 4e0))), sqlroc_times(n_pos, n_pos)
+        ) AS neg_squared_losses
+    FROM spread_corners
+    GROUP BY grp, n_pos, n_neg, n_missing
+)
+SELECT
+    grp, n_pos, n_neg, n_missing, auc, average_precision, ks, is_unweighted,
+    sqrt(
+        sqlroc_mean_variance(
+            sqlroc_spread(given.is_sampling, n_pos, all_pos_squares), pos_losses, pos_squared_losses, 1 - auc, n_pos,
+            sqlroc_observations(given.is_sampling, n_pos, pos_rows))
+        + sqlroc_mean_variance(
+            sqlroc_spread(given.is_sampling, n_neg, all_neg_squares), neg_losses, neg_squared_losses, 1 - auc, n_neg,
+            sqlroc_observations(given.is_sampling, n_neg, neg_rows))
+    ) AS se
+FROM area_sums CROSS JOIN sqlroc_given AS given;
+
+-- Clusters and pairs of models need each row's own loss. `lost` is that times the other class's size.
+CREATE OR REPLACE MACRO sqlroc_with_lost(input_rows) AS TABLE
+SELECT
+    *,
+    CASE
+        WHEN is_pos THEN sqlroc_count(sum(neg) OVER from_top) - sqlroc_count(sum(neg) OVER at_score) / 2e0
+        ELSE sqlroc_count(sum(pos) OVER to_bottom) - sqlroc_count(sum(pos) OVER at_score) / 2e0
+    END AS lost
+FROM query_table(input_rows)
+WINDOW
+    from_top AS (PARTITION BY grp ORDER BY score DESC NULLS LAST),
+    at_score AS (from_top RANGE CURRENT ROW),
+    to_bottom AS (from_top RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING);
+
+-- An aggregate over rows: the variance of the mean of `lost` in one class, whose weight is `weight`.
+CREATE OR REPLACE MACRO sqlroc_lost_variance(lost, weight, is_sampling) AS
+sqlroc_mean_variance(
+    sqlroc_total(sqlroc_spread(is_sampling, weight, sqlroc_times(weight, weight))),
+    sqlroc_total(sqlroc_spread(is_sampling, weight, sqlroc_times(weight, weight)) * lost),
+    sqlroc_total(sqlroc_spread(is_sampling, weight, sqlroc_times(weight, weight)) * lost * lost),
+    sqlroc_ratio(sqlroc_total(weight * lost), sqlroc_total(weight)), sqlroc_total(weight),
+    sum(CASE WHEN weight > 0 THEN sqlroc_observations(is_sampling, weight, 1) END)
+);
+
+CREATE OR REPLACE MACRO sqlroc_independent_se(lost_rows) AS TABLE
+SELECT
+    grp,
+    sqrt(
+        sqlroc_ratio(sqlroc_lost_variance(lost, pos, given.is_sampling), power(sqlroc_total(neg), 2))
+        + sqlroc_ratio(sqlroc_lost_variance(lost, neg, given.is_sampling), power(sqlroc_total(pos), 2))
+    ) AS se
+FROM query_table(lost_rows) CROSS JOIN sqlroc_given AS given
+GROUP BY grp;
+
+-- Obuchowski's form, from rows with their cluster as key: clusters are the observations, and one with
+-- both classes ties the two means together.
+CREATE OR REPLACE MACRO sqlroc_clustered_se(lost_rows) AS TABLE
+WITH clusters AS (
+    SELECT
+        grp, sqlroc_total(pos) AS pos, sqlroc_total(pos * lost) AS pos_lost,
+        sqlroc_total(neg) AS neg, sqlroc_total(neg * lost) AS neg_lost
+    FROM query_table(lost_rows)
+    WHERE CASE WHEN is_pos IS NOT NULL
+        THEN sqlroc_expect(key IS NOT NULL, 'cluster', key, 'known on every row. Give such rows clusters of their own.') END
+    GROUP BY grp, key, sqlroc_bytes(key)
+),
+cluster_totals AS (
+    SELECT
+        *, sum(pos) OVER whole AS n_pos, sum(pos_lost) OVER whole AS all_pos_lost,
+        sum(neg) OVER whole AS n_neg, sum(neg_lost) OVER whole AS all_neg_lost
+    FROM clusters
+    WINDOW whole AS (PARTITION BY grp)
+),
+residuals AS (
+    SELECT
+        grp, pos, neg,
+        sqlroc_ratio(pos_lost - pos * sqlroc_ratio(all_pos_lost, n_pos), sqlroc_times(n_pos, n_neg)) AS pos_residual,
+        sqlroc_ratio(neg_lost - neg * sqlroc_ratio(all_neg_lost, n_neg), sqlroc_times(n_pos, n_neg)) AS neg_residual
+    FROM cluster_totals
+),
+variances AS (
+    SELECT
+        grp,
+        sqlroc_unbiased(sum(pos_residual * pos_residual), sum(sign(pos)))
+        + sqlroc_unbiased(sum(neg_residual * neg_residual), sum(sign(neg)))
+        + 2 * sqlroc_unbiased(sum(pos_residual * neg_residual), count(*)) AS variance
+    FROM residuals
+    GROUP BY grp
+)
+SELECT grp, sqrt(sqlroc_clamp(variance, 0, sqlroc_infinity())) AS se FROM variances;
+
+-- An aggregate over rows with `lost`.
+CREATE OR REPLACE MACRO sqlroc_auc_of_rows(lost, pos, neg) AS sqlroc_auc(pos, 2 * lost, sqlroc_total(pos), sqlroc_total(neg));
