@@ -8,16 +8,11 @@ from pathlib import Path
 
 import duckdb
 import pyarrow.parquet as pq
-from harness import agree, table, workload
+from harness import table, workload
 
 import sqlroc
 
-JOBS = {
-    "auc": ("", {}, "auc"),
-    "youden_cutoff": ("", {}, "threshold"),
-    "min_cost_cutoff": (", 1, 5", {"cost_fp": 1, "cost_fn": 5}, "threshold"),
-    "roc_points": (", max_points := 1000", {"max_points": 1000}, "tpr"),
-}
+JOBS = ["youden_cutoff('{}', y, s)", "roc_points('{}', y, s, max_points := 1000)"]
 
 
 def write_file(path, chunk_size, n_chunks):
@@ -26,18 +21,14 @@ def write_file(path, chunk_size, n_chunks):
             writer.write_table(workload("continuous", chunk_size, seed).to_arrow())
 
 
-def run_job(path, function, in_sql):
-    own, options, column = JOBS[function]
+def run_job(path, call):
+    con = duckdb.connect(config={"memory_limit": "1GB", "temp_directory": f"{path}.spill"})
+    con.execute("SET enable_progress_bar = false")
+    sqlroc.install(con)
     start = time.perf_counter()
-    if in_sql:
-        con = duckdb.connect(config={"memory_limit": "1GB", "temp_directory": f"{path}.spill"})
-        con.execute("SET enable_progress_bar = false")
-        sqlroc.install(con)
-        result = con.sql(f"FROM {function}('{path}', y, s{own})").pl()
-    else:
-        result = getattr(sqlroc, function)(path, "y", "s", **options)
+    con.sql(f"FROM {call.format(path)}").fetchall()
     peak_kb = int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
-    return time.perf_counter() - start, peak_kb / 1e6, result[column].to_list()
+    return time.perf_counter() - start, peak_kb / 1e6
 
 
 def memory(n, repeats):
@@ -49,19 +40,9 @@ def memory(n, repeats):
         write_file(small, n, 1)
         write_file(large, n, 10)
 
-        def measure(function):
-            before, _, _ = pool.apply(run_job, (small, function, True))
-            after, peak, in_sql = pool.apply(run_job, (large, function, True))
-            python_seconds, python_peak, in_python = pool.apply(run_job, (large, function, False))
-            agree({"SQL": in_sql, "Python": in_python})
-            return {
-                "function": f"`{function}`",
-                f"{n:,} rows, s": before,
-                f"{10 * n:,} rows, s": after,
-                "growth": f"{after / before:.0f}x",
-                "peak GB": peak,
-                "Python with defaults, s": python_seconds,
-                "its peak GB": python_peak,
-            }
+        def measure(call):
+            (before, _), (after, peak) = (pool.apply(run_job, (path, call)) for path in (small, large))
+            sizes = {f"{n:,} rows, s": before, f"{10 * n:,} rows, s": after}
+            return {"function": f"`{call.partition('(')[0]}`"} | sizes | {"growth": after / before, "peak GB": peak}
 
         table("Parquet under memory_limit = '1GB', one run each", map(measure, JOBS))

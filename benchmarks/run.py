@@ -5,18 +5,17 @@ import os
 import platform
 from importlib.metadata import version
 
-import analysts
-import core
+import in_sql
 import intervals
 import memory
+import peers
 import spark
-import toolbox
 
 SECTIONS = {
     section.__name__: section
     for section in (
-        *(core.auc, core.cutoffs, core.hard, core.small, memory.memory, toolbox.toolbox, toolbox.bootstrap),
-        *(analysts.views, analysts.report, spark.spark, intervals.coverage),
+        *(peers.python, peers.small, peers.bootstrap, in_sql.functions, in_sql.heavy, in_sql.aggregates),
+        *(in_sql.views, in_sql.command, memory.memory, spark.spark, intervals.coverage),
     )
 }
 PACKAGES = ["duckdb", "polars", "numpy", "scikit-learn", "polars-ds", "rapidstats", "scors"]

@@ -3,7 +3,7 @@
 import tempfile
 
 import polars as pl
-from harness import agree, race, table, verdict, workload
+from harness import agree, race, table, workload
 
 import sqlroc
 
@@ -33,6 +33,6 @@ def spark(n, repeats):
             runners = {"Spark ML": lambda: evaluator.evaluate(rows), "sqlroc": lambda: session.sql(query).first().auc}
             seconds, answers = race(runners, repeats)
             agree(answers)
-            return {"workload": name} | seconds | {"ratio": verdict(seconds["sqlroc"], seconds["Spark ML"], 1)}
+            return {"workload": name} | seconds | {"ratio": seconds["sqlroc"] / seconds["Spark ML"]}
 
         table(f"AUC on Spark {session.version}, seconds", map(measure, ["continuous", "3 decimals"]))

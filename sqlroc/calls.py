@@ -120,9 +120,9 @@ def _sql_arguments(given: dict[str, Any], needs: Needs) -> dict[str, Any]:
 
 def _thresholds(arguments: dict[str, Any]) -> list[Any]:
     cutoffs = arguments.get("cutoffs")
-    in_table = cutoffs.get_column("threshold", default=pl.Series()) if isinstance(cutoffs, pl.DataFrame) else []
+    in_table = cutoffs.get_column("threshold", default=None) if isinstance(cutoffs, pl.DataFrame) else None
     names = ("threshold", "threshold_a", "threshold_b", "thresholds")
-    return [*in_table, *(each for name in names for each in listed(arguments.get(name)))]
+    return [*listed(in_table), *(each for name in names for each in listed(arguments.get(name)))]
 
 
 def _lend_cutoffs(arguments: dict[str, Any], needs: Needs, source: Source, cleanup: ExitStack) -> str:

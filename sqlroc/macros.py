@@ -39,17 +39,13 @@ class Macro:
         return set(re.findall(r"(\w+)\(", re.sub(r"--.*", "", self.body)))
 
     @property
-    def _declarations(self) -> list[str]:
-        return [each.strip() for each in re.findall(r"(?:[^,[]|\[.*?])+", self.parameters)]
-
-    @property
     def parameter_names(self) -> list[str]:
-        return [each.partition(":=")[0].strip() for each in self._declarations]
+        return [each.partition(":=")[0].strip() for each in self.parameters.split(",")]
 
     @property
     def required(self) -> list[str]:
         """The parameters without a default, which DuckDB takes by position."""
-        return [name for name in self._declarations if ":=" not in name]
+        return [name.strip() for name in self.parameters.split(",") if name.strip() and ":=" not in name]
 
     def definition(self, *, temporary: bool = False) -> str:
         kind, table = "TEMP MACRO" if temporary else "MACRO", " TABLE" * self.is_table

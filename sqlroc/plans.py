@@ -21,48 +21,42 @@ SMALL_GROUP = 100_000  # Bins save little on fewer rows than this.
 
 # These choose a point that adds a positive.
 _AT_CORNERS = ("youden_cutoff", "corner_cutoff")
+_CURVES = ("roc_points", "pr_points", "threshold_sweep")
+
+Kernel = Callable[[kernels.Scores, kernels.Scores], kernels.Points]
 
 
 def prepare(function: str, arguments: dict[str, Any], source: Source) -> None:
     frame, needed = source.frame, needed_by(function)
     if frame is None or not source.is_private:
         return
-    is_countable = source.view and "weight" not in arguments and arguments.get("cluster") is None
-    if "sqlroc_corners" in needed:
-        if is_countable and _suits_numpy(frame, arguments):
-            _count(kernels.corners, "corners", arguments, source)
-    elif "sqlroc_refine" in needed:
-        if frame.height < FEW_ROWS:
-            source.con.execute(_stand_ins("small"))
-        elif is_countable and (kernel := _points_kernel(function, arguments, frame)) and _suits_numpy(frame, arguments):
-            _count(kernel, "points", arguments, source)
+    if not needed & {"sqlroc_corners", "sqlroc_refine"}:
+        return
+    groups, sample = arguments["group_by"], _sample(frame)
+    is_small = frame.height < FEW_ROWS
+    is_tied = not is_small and 2 * sample.select(arguments["score"], *groups).n_unique() < sample.height
+    n_groups = sample.select(groups).n_unique() if groups else 1
+    # NumPy takes no weights, sorts ties that DuckDB would merge, and pays for each group in Python.
+    is_countable = source.view and "weight" not in arguments and not is_tied and 2 * n_groups < sample.height
+    if is_countable and "sqlroc_corners" in needed and arguments.get("cluster") is None:
+        _count(kernels.corners, "corners", arguments, source)
+    elif is_countable and (kernel := _points_kernel(function, arguments, frame, n_groups)):
+        _count(kernel, "points", arguments, source)
+    elif is_small or is_tied:
+        source.con.execute(_stand_ins("plain"))
 
 
-def _points_kernel(
-    function: str, arguments: dict[str, Any], frame: pl.DataFrame
-) -> Callable[[kernels.Scores, kernels.Scores], kernels.Points] | None:
+def _points_kernel(function: str, arguments: dict[str, Any], frame: pl.DataFrame, n_groups: int) -> Kernel | None:
     """Bins are quicker than NumPy, unless all points are asked for or the groups are small."""
-    if "max_points" in arguments and "cost_fp" not in arguments and "ratios" not in arguments:
-        return kernels.all_points if arguments["max_points"] is None and arguments.get("thresholds") is None else None
-    if function in _AT_CORNERS and arguments["group_by"] and not any(frame.null_count().row(0)):
-        n_groups = _sample(frame).select(arguments["group_by"]).n_unique()
-        return kernels.corners if frame.height < SMALL_GROUP * n_groups else None
+    if function in _CURVES and arguments.get("thresholds") is None:
+        return kernels.all_points if arguments["max_points"] is None or frame.height < FEW_ROWS else None
+    if function in _AT_CORNERS and frame.height < SMALL_GROUP * n_groups and not any(frame.null_count().row(0)):
+        return kernels.corners
     return None
 
 
 def _sample(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.gather_every(max(1, frame.height // SAMPLE_SIZE))
-
-
-def _suits_numpy(frame: pl.DataFrame, arguments: dict[str, Any]) -> bool:
-    """It pays for each group in Python, and sorts ties that DuckDB would merge."""
-    groups = arguments["group_by"]
-    if frame.height < FEW_ROWS:
-        return frame.height > 0 and (not groups or frame.select(groups).n_unique() < 200)
-    sample = _sample(frame).select(arguments["score"], *groups)
-    return 2 * sample.n_unique() > sample.height and (
-        not groups or 2 * sample.select(groups).n_unique() < sample.height
-    )
 
 
 @cache
@@ -71,7 +65,7 @@ def _stand_ins(name: str) -> str:
 
 
 def _count(
-    kernel: Callable[[kernels.Scores, kernels.Scores], kernels.Points],
+    kernel: Kernel,
     stand_ins: str,
     arguments: dict[str, Any],
     source: Source,
@@ -110,7 +104,7 @@ def _checked_rows(arguments: dict[str, Any], source: Source) -> pl.DataFrame:
         scores = pl.col(score).cast(pl.Float64)
         turned = 0 - scores if arguments["lower_is_positive"] else scores
         return frame.select(*groups, is_pos=pl.col(label).cast(pl.Boolean), score=turned)
-    given = [source.view, label, score, [], 1, arguments["lower_is_positive"]]
+    given: list[object] = [source.view, label, score, [], 1, arguments["lower_is_positive"]]
     call = macro_call("sqlroc_input", given, {"extra": Sql(f"struct_pack({', '.join(groups)})") if groups else None})
     checked: pl.DataFrame = source.con.sql(f"SELECT {'unnest(extra), ' * bool(groups)}is_pos, score FROM {call}").pl()
     return checked

@@ -10,14 +10,6 @@ from sqlroc.quoting import Sql, identifier, literal
 VIEWS = ["summary", "roc", "pr", "sweep", "cutoffs", "costs", "gains", "calibration", "errors"]
 PERIODS = ["day", "week", "month", "quarter", "year"]
 
-_READ_ONCE = ("calibration", "errors")
-_ORDERS = {
-    "summary": "0",
-    "cutoffs": "list_position(['youden', 'corner', 'best_f1', 'min_cost'], rule)",
-    "costs_by_ratio": "(cost_ratio, point)",
-    "gains": "bin",
-}
-
 
 @dataclass
 class ViewSpec:
@@ -61,14 +53,10 @@ class ViewSpec:
         kind = literal(self.weight_kind)
         return f"sqlroc_check_weight_kind({kind}, 1) AND sqlroc_check_threshold('threshold', {threshold})"
 
-    def query(self, view: str, *, by_group: bool = True) -> str:
-        """The view's SELECT. Inside it every column has a plain alias, so no user's name can clash with ours.
-
-        A macro reads its rows twice, and no filter passes that. So with `by_group` the macro runs on each group's
-        rows in a lateral join, where a filter on the groups reaches the scan.
-        """
+    def query(self, view: str) -> str:
+        """The view's SELECT. Inside it every column has a plain alias, so no user's name can clash with ours."""
         keys = {f"sqlroc_g{index}": key for index, key in enumerate(self.keys.values())}
-        names = dict(zip(keys, self.keys, strict=True))
+        groups = dict(zip(keys, self.keys, strict=True))
         values = {
             "label": self.label,
             "score": self.score,
@@ -77,15 +65,16 @@ class ViewSpec:
             "cost_fn": self.cost_fn,
         }
         columns: dict[str, str] = {f"sqlroc_v_{role}": value for role, value in values.items() if value is not None}
-        shown = dict(names)
+        shown = dict(groups)
         if view == "errors":
             for index, (name, value) in enumerate(self.row_columns.items()):
                 columns[f"sqlroc_r{index}"], shown[f"sqlroc_r{index}"] = value, name
-        is_lateral = by_group and bool(keys) and view not in _READ_ONCE
-        groups = {} if is_lateral else names
+        # By these names the macros know to let a filter on a group through. Without groups they have a quicker way.
+        rows = "sqlroc_all_predictions" if not groups else f"sqlroc_{'weighted_' * bool(self.weight)}predictions"
         weight = ", weight := sqlroc_v_weight" if self.weight else ""
         lower = literal(self.lower_is_positive)
         fields = {role: f"sqlroc_v_{role}" if value else "1" for role, value in values.items()} | {
+            "rows": rows,
             "groups": "".join(f"{alias} AS {identifier(name)}, " for alias, name in groups.items()),
             "row_columns": ", ".join(f"{alias} AS {identifier(name)}" for alias, name in shown.items()),
             "group_key": f"row({', '.join(groups)})" if groups else "true",
@@ -102,20 +91,8 @@ class ViewSpec:
                 "-" * self.lower_is_positive
             ),
         }
-        templates = ["on_probabilities"] * (view in _READ_ONCE)
+        templates = ["on_probabilities"] * (view in ("calibration", "errors"))
         templates.append("costs_by_ratio" if view == "costs" and not self.cost_fp else view)
         body = "".join(read_sql("views", f"{name}.sql") for name in templates).format(**fields)
-        if not is_lateral:
-            return f"WITH sqlroc_predictions AS NOT MATERIALIZED ({self._select(keys | columns)})\n{body}"
-        in_group = " AND ".join(f"{key} IS NOT DISTINCT FROM sqlroc_group.{alias}" for alias, key in keys.items())
-        order = "".join(f"sqlroc_group.{alias} ASC NULLS LAST, " for alias in keys)
-        return (
-            f"SELECT {''.join(f'sqlroc_group.{alias} AS {identifier(name)}, ' for alias, name in names.items())}"
-            f"sqlroc_figures.* EXCLUDE (sqlroc_place)\nFROM ({self._select(keys)} GROUP BY ALL) AS sqlroc_group, LATERAL (\n"
-            f"WITH sqlroc_predictions AS NOT MATERIALIZED ({self._select(columns)} WHERE {in_group})\n"
-            f"SELECT *, {_ORDERS.get(templates[-1], 'point')} AS sqlroc_place FROM ({body})\n"
-            f") AS sqlroc_figures ORDER BY {order}sqlroc_place ASC"
-        )
-
-    def _select(self, columns: dict[str, str]) -> str:
-        return f"SELECT {', '.join(f'{value} AS {alias}' for alias, value in columns.items())} FROM {self.source}"
+        selection = ", ".join(f"{value} AS {alias}" for alias, value in (keys | columns).items())
+        return f"WITH {rows} AS NOT MATERIALIZED (SELECT {selection} FROM {self.source})\n{body}"

@@ -247,7 +247,7 @@ def test_a_terminal_shows_progress_and_ctrl_c_stops_it(tmp_path):
     os.close(terminal)
     try:
         shown = b""
-        while shown.count(b"model_summary") < 8:
+        while shown.count(b"reading") < 8:
             shown += os.read(screen, 1000)
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130

@@ -320,6 +320,8 @@ def plan_tree(spark, query):
 
 def is_large(name, description, children):
     """Whether a node of an ungrouped query can have as many rows as there are scores."""
+    if name == "Filter" and "FLOOR" in description:  # thinning
+        return False
     if name in ("TakeOrderedAndProject", "WindowGroupLimit") or (
         "Aggregate" in name and not re.search(r"keys?=\[[^]]*score#", description)
     ):

@@ -1,6 +1,7 @@
 """Bins, ranks and NumPy give the answers of a sweep of every score, on inputs that are hard for them."""
 
 import math
+from dataclasses import replace
 
 import duckdb
 import numpy as np
@@ -45,7 +46,8 @@ def plain():
     swept = {macro.name: macro for macro in parse(read_sql("engines", "standalone.sql"))}
     with duckdb.connect() as con:
         sqlroc.install(con)
-        con.execute(swept["sqlroc_corners"].definition())
+        for name in ("sqlroc_corners", "sqlroc_corners_in_two_passes"):
+            con.execute(replace(swept["sqlroc_corners"], name=name).definition())
         opening = next(each for each in parse(read_sql("sweep", "bins.sql")) if each.name == "sqlroc_open").definition()
         assert opening.count("is_wanted AND ") == 1
         con.execute(opening.replace("is_wanted AND ", ""))
@@ -58,7 +60,7 @@ CALLS = [
     "min_cost_cutoff(t, y, s, 0.3, amount, max_flagged := 2000",
     "best_cutoff(t, y, s, maximize := 'recall', min_precision := 0.5, max_flag_rate := 0.3",
     "best_cutoff(t, y, s, maximize := 'specificity', min_recall := 0.5",
-    "cost_ratio_curves(t, y, s, ratios := [1, 7], max_points := 20",
+    "cost_ratio_curves(t, y, s, max_points := 20",
     "threshold_sweep(t, y, s, thresholds := [0, 0.5, 1e9]",
     "gains_table(t, y, s",
     "roc_hull(t, y, s",
@@ -72,15 +74,30 @@ def test_table_forms_equal_the_sweep_of_every_score(stored, plain, shape):
     options = ["", ", group_by := ['g'], lower_is_positive := true", ", weight := w"]
     for index, call in enumerate(CALLS, start=SHAPES.index(shape)):
         query = f"FROM {call}{options[index % 3]})"
-        assert_same(sql(stored, frame, query), sql(plain, frame, query))
+        # A cost ratio is a quotient of small differences of long sums, and so has fewer good digits.
+        ratios = pl.selectors.starts_with("cost_ratio_").round_sig_figs(6)
+        assert_same(*(sql(con, frame, query).with_columns(ratios) for con in (stored, plain)))
 
 
 @pytest.mark.parametrize("shape", ["continuous", "far from zero", "near one", "outliers", "equal peaks"])
 def test_most_bins_stay_closed(stored, shape):
     query = """
         WITH sqlroc_given AS (SELECT 1), given_rows AS (FROM sqlroc_input(t, y, s, [], 1, false))
-        SELECT count(*) FROM sqlroc_points('given_rows', sqlroc_youden_can_win(grp, pos, fp, best_fp, fn, n_pos, n_neg))"""
+        SELECT count(*)
+        FROM sqlroc_points('given_rows', sqlroc_youden_can_win(grp, pos, fp, best_fp, fn, n_pos, n_neg))"""
     assert sql(stored, large_case(shape), query).item() < 0.3 * 60_000
+
+
+@pytest.mark.parametrize("shape", ["continuous", "rounded", "near one", "outliers", "equal peaks"])
+@pytest.mark.parametrize("weight", ["", ", weight := w"])
+def test_the_views_single_pass_equals_the_table_form(stored, shape, weight):
+    frame, name = large_case(shape, n=20_000), f"sqlroc_{'weighted_' * bool(weight)}predictions"
+    frame = frame.with_columns(y=pl.col("y") & (pl.col("g") > 0), g=pl.col("g").replace(1, None))
+    others = ["cost_curve(t, y, s, 1, amount, max_points := 50", "roc_points(t, y, s, max_points := 50"]
+    for call in [CALLS[0], CALLS[1], CALLS[5], "gains_table(t, y, s", *others]:
+        query = f"FROM {call}, group_by := ['g']{weight})"
+        found = sql(stored, frame, f"WITH {name} AS (FROM t) {query.replace('(t,', f'({name},')}")
+        assert_same(found, stored.sql(query).pl())
 
 
 def test_a_thinned_curve_does_not_depend_on_row_order(stored):

@@ -22,7 +22,7 @@ END;
 
 CREATE OR REPLACE MACRO sqlroc_label_text(label) AS
 CASE
-    WHEN sqlroc_is_number(label) THEN regexp_replace(CAST(label AS VARCHAR), '[.]0+$', '')
+    WHEN sqlroc_is_number(label) THEN regexp_replace(lower(CAST(label AS VARCHAR)), '[.]0+$', '')
     ELSE sqlroc_bare_text(label)
 END;
 
@@ -49,7 +49,9 @@ binned_steps AS (
 bin_totals AS (
     SELECT
         grp, score_bin, count(*) AS n, sum(pos) AS pos, sum(neg) AS neg, sum(has_neg) AS has_neg,
-        sum(sqlroc_scored(score, pos, neg, missing)) AS scored, sum(neg_squares) AS neg_squares,
+        sum(sqlroc_scored(score, pos, neg, missing)) AS scored, sum(missing) AS missing, sum(gains) AS gains,
+        sum(pos_count) AS pos_count, sum(pos_squares) AS pos_squares,
+        sum(neg_count) AS neg_count, sum(neg_squares) AS neg_squares,
         sum(cost_flagged) AS cost_flagged, sum(cost_passed) AS cost_passed
     FROM binned_steps
     GROUP BY grp, score_bin
@@ -66,14 +68,21 @@ bin_offsets AS (
         coalesce(sum(cost_flagged) OVER above, 0) AS cost_above,
         coalesce(sum(pos) OVER below, 0) AS pos_below,
         coalesce(sum(neg) OVER below, 0) AS neg_below,
-        coalesce(sum(cost_passed) OVER below, 0) AS cost_below
+        coalesce(sum(cost_passed) OVER below, 0) AS cost_below,
+        sum(n) OVER everything AS n_points, sum(scored) OVER everything AS n_scored,
+        sum(pos) OVER everything AS n_pos, sum(neg) OVER everything AS n_neg,
+        sum(missing) OVER everything AS n_missing, sum(gains) OVER everything AS all_gains,
+        sum(pos_count) OVER everything AS pos_rows, sum(pos_squares) OVER everything AS all_pos_squares,
+        sum(neg_count) OVER everything AS neg_rows, sum(neg_squares) OVER everything AS all_neg_squares
     FROM bin_totals
     WINDOW
         above AS (PARTITION BY grp ORDER BY score_bin DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING),
-        below AS (PARTITION BY grp ORDER BY score_bin ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
+        below AS (PARTITION BY grp ORDER BY score_bin ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING),
+        everything AS (
+            PARTITION BY grp ORDER BY score_bin DESC ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
 )
 SELECT
-    s.*,
+    s.*, n_points, n_scored, n_pos, n_neg, n_missing, all_gains, pos_rows, neg_rows, all_pos_squares, all_neg_squares,
     n_above + row_number() OVER down - 1 AS point,
     pos_above + sum(pos) OVER flagged AS tp,
     neg_above + sum(neg) OVER flagged AS fp,

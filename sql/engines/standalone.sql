@@ -34,18 +34,10 @@ SELECT * FROM query_table(CASE WHEN condition THEN if_true ELSE if_false END);
 -- Bins read the rows twice, which only DuckDB can do from a copy. So every score is swept.
 CREATE OR REPLACE MACRO sqlroc_refine(kept_rows, wanted, n_opened) AS TABLE SELECT * FROM sqlroc_every_point(kept_rows);
 
-CREATE OR REPLACE MACRO sqlroc_points(input_rows, wanted, n_opened := 1) AS TABLE
+CREATE OR REPLACE MACRO sqlroc_points(input_rows, wanted, n_opened := 1, source := '', with_costs := false) AS TABLE
 SELECT * FROM sqlroc_every_point(input_rows);
 
-CREATE OR REPLACE MACRO sqlroc_points_for_ratios(input_rows, ratios) AS TABLE SELECT * FROM sqlroc_every_point(input_rows);
+CREATE OR REPLACE MACRO sqlroc_corners(input_rows, source := '') AS TABLE SELECT * FROM sqlroc_swept_corners(input_rows);
 
-CREATE OR REPLACE MACRO sqlroc_corners(input_rows) AS TABLE
-WITH score_steps AS (SELECT * FROM sqlroc_score_steps(input_rows)),
-all_steps AS (SELECT * FROM sqlroc_with_origin('score_steps')),
-weighed_rows AS (SELECT *, 1 AS n_rows FROM sqlroc_tallies(input_rows)),
-group_sizes AS (SELECT * FROM sqlroc_sizes('weighed_rows'))
-SELECT
-    s.*, pos AS weight, pos, neg, tp, fp, n_pos - tp AS fn, 2 * fp - neg AS twice_lost, pos_squares, neg_squares, fp_squares
-FROM sqlroc_running_sums('all_steps') AS p
-JOIN group_sizes AS s ON p.grp IS NOT DISTINCT FROM s.grp
-WHERE pos > 0 OR point = 0;
+CREATE OR REPLACE MACRO sqlroc_side_by_side(first, second) AS TABLE
+SELECT a.*, b.* EXCLUDE (grp) FROM query_table(first) AS a JOIN query_table(second) AS b ON a.grp IS NOT DISTINCT FROM b.grp;

@@ -33,3 +33,6 @@ CREATE OR REPLACE MACRO sqlroc_is_whole_count(total) AS NOT sqlroc_is_weighted()
 
 CREATE OR REPLACE MACRO sqlroc_weight(x) AS
 CASE WHEN sqlroc_is_weighted() THEN CAST(x AS DOUBLE) ELSE CAST(x AS BIGINT) END;
+
+-- An argument that is left out is a constant, and so is settled before the query is written.
+CREATE OR REPLACE MACRO sqlroc_is_absent(x) AS false;

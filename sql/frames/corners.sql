@@ -1,6 +1,6 @@
 -- The corners of a frame's rows, as NumPy counted them into sqlroc_counted.
 
-CREATE OR REPLACE MACRO sqlroc_corners(input_rows) AS TABLE
+CREATE OR REPLACE MACRO sqlroc_corners(input_rows, source := '') AS TABLE
 WITH counted_groups AS (FROM sqlroc_counted_groups()),
 counted_sizes AS (
     SELECT
@@ -10,7 +10,7 @@ counted_sizes AS (
 ),
 counted AS (
     SELECT
-        grp, pos AS weight, pos, neg, tp, fp, 2 * fp - neg AS twice_lost,
+        grp, score, pos AS weight, pos, neg, tp, fp, 2 * fp - neg AS twice_lost,
         pos AS pos_squares, neg AS neg_squares, fp AS fp_squares
     FROM sqlroc_counted JOIN counted_groups USING (part)
 )

@@ -57,44 +57,57 @@ WITH clamped AS (
 placed AS (SELECT *, sqlroc_odds(half_score, scale_low, scale_high, scale_pad) AS odds FROM clamped)
 SELECT *, sqlroc_rounded(odds, splitter) AS score_bin FROM placed;
 
--- Totalling by class first takes one sum a row, not three.
-CREATE OR REPLACE MACRO sqlroc_bin_steps(binned_rows) AS TABLE
-WITH class_tallies AS (
+-- Totalling by class first takes one sum a row, not three. `members` are a bin's rows, for a plan that reads them once.
+CREATE OR REPLACE MACRO sqlroc_bin_steps(binned_rows, with_members := false, with_costs := false) AS TABLE
+WITH by_class AS (
     SELECT
-        grp, score_bin, is_pos, min(score) AS score, max(high) AS high, sqlroc_total(weight) AS weight,
-        sum(squares) AS squares, sqlroc_total(cost_flagged) AS cost_flagged, sqlroc_total(cost_passed) AS cost_passed,
-        sqlroc_total(cost_reviewed) AS cost_reviewed, sum(upside) AS upside, sum(gains) AS gains
-    FROM sqlroc_tallies(binned_rows)
-    GROUP BY grp, score_bin, is_pos
+        grp, score_bin, is_pos, min(score) AS score, max(score) AS high, sqlroc_total(weight) AS n,
+        sqlroc_total(cost_flagged) AS if_flagged, sqlroc_total(cost_passed) AS if_passed,
+        sqlroc_total(cost_reviewed) AS if_reviewed, sum(sqlroc_upside(cost_flagged, cost_passed)) AS upside,
+        sum(sqlroc_gains(cost_flagged, cost_passed)) AS gains,
+        {
+            'is_pos': is_pos, 'scores': list(score), 'weights': list(weight) FILTER (weight <> 1),
+            'if_flagged': CASE WHEN with_costs THEN list(cost_flagged) FILTER (cost_flagged IS NOT NULL) END,
+            'if_passed': CASE WHEN with_costs THEN list(cost_passed) FILTER (cost_passed IS NOT NULL) END
+        } AS members
+    FROM query_table(binned_rows)
+    GROUP BY grp, score_bin, is_pos, with_members AND weight = 1
 )
-FROM sqlroc_steps('class_tallies', score_bin);
+SELECT
+    grp, score_bin AS bin, min(score) AS score, max(high) AS high, count(*) > count(is_pos) AS has_unlabelled,
+    sqlroc_total(CASE WHEN is_pos THEN n ELSE 0 END) AS pos, sqlroc_total(CASE WHEN NOT is_pos THEN n ELSE 0 END) AS neg,
+    sqlroc_total(CASE WHEN is_pos IS NULL THEN n ELSE 0 END) AS missing,
+    sum(if_flagged) AS cost_flagged, sum(if_passed) AS cost_passed, sum(if_reviewed) AS cost_reviewed,
+    sum(upside) AS upside, sum(gains) AS gains, list(members) AS members
+FROM by_class
+GROUP BY grp, score_bin;
 
 -- The swept bins, each with its best corner: all of its helpful rows flagged, and none of the others.
 CREATE OR REPLACE MACRO sqlroc_bin_points(bin_steps) AS TABLE
-WITH all_bins AS (FROM sqlroc_with_origin(bin_steps))
+WITH uncounted AS (SELECT *, 0 AS pos_count, 0 AS pos_squares, 0 AS neg_count, 0 AS neg_squares FROM query_table(bin_steps))
 SELECT
     *, greatest(fp - neg, 0) AS best_fp, tn + neg AS best_tn,
     greatest(n_flagged - (pos + neg + missing), 0) AS best_flagged,
     total_cost - (cost_flagged - cost_passed) - upside AS best_cost
-FROM sqlroc_sweep('all_bins');
+FROM sqlroc_sweep('uncounted');
 
 -- The points of the opened bins' scores and of the other bins. `verdicts` are bin points with is_wanted.
 CREATE OR REPLACE MACRO sqlroc_open(binned_rows, verdicts) AS TABLE
-WITH judged_bins AS MATERIALIZED (SELECT *, coalesce(is_wanted AND score < high, false) AS is_open FROM query_table(verdicts)),
+WITH judged_bins AS MATERIALIZED (
+    SELECT
+        coalesce(is_wanted AND score < high, false) AS is_open, bin,
+        grp, score, high, pos, neg, missing, cost_flagged, cost_passed, cost_reviewed, upside, gains
+    FROM query_table(verdicts)
+),
 opened_rows AS (
+    SELECT r.*
     FROM query_table(binned_rows) AS r
-    SEMI JOIN (FROM judged_bins WHERE is_open) AS b ON r.score_bin = b.bin AND r.grp IS NOT DISTINCT FROM b.grp
+    JOIN judged_bins AS b ON b.is_open AND r.score_bin = b.bin AND r.grp IS NOT DISTINCT FROM b.grp
 ),
 mixed_steps AS (
-    FROM sqlroc_score_steps('opened_rows')
-    UNION ALL
-    SELECT
-        grp, bin, score, high, pos, neg, missing, has_unlabelled, pos_squares, neg_squares,
-        cost_flagged, cost_passed, cost_reviewed, upside, gains
-    FROM judged_bins
-    WHERE NOT is_open
+    FROM sqlroc_row_steps('opened_rows', score) UNION ALL SELECT * EXCLUDE (is_open, bin) FROM judged_bins WHERE NOT is_open
 )
-FROM sqlroc_sweep('mixed_steps');
+FROM sqlroc_swept('mixed_steps');
 
 -- `wanted` is the test for opening a bin: an expression of its point's columns and of `given`.
 CREATE OR REPLACE MACRO sqlroc_refine(kept_rows, wanted, n_opened) AS TABLE
@@ -106,7 +119,10 @@ bin_verdicts AS (
 )
 FROM sqlroc_open('binned_rows', 'bin_verdicts');
 
--- Real points, among them all of those in the bins that are `wanted`.
-CREATE OR REPLACE MACRO sqlroc_points(input_rows, wanted, n_opened := 1) AS TABLE
-WITH kept_rows AS MATERIALIZED (FROM sqlroc_narrow(input_rows))
-FROM sqlroc_refine('kept_rows', wanted, n_opened);
+-- Real points, among them all of those in the bins that are `wanted`. `source` is the caller's name for the rows.
+CREATE OR REPLACE MACRO sqlroc_points(input_rows, wanted, n_opened := 1, source := '', with_costs := false) AS TABLE
+WITH in_two_passes AS (
+    WITH kept_rows AS MATERIALIZED (FROM sqlroc_narrow(input_rows)) FROM sqlroc_refine('kept_rows', wanted, n_opened)
+),
+in_one_pass AS (FROM sqlroc_points_in_one_pass(input_rows, wanted, n_opened, with_costs))
+FROM query_table(CASE WHEN sqlroc_is_view_source(source) THEN 'in_one_pass' ELSE 'in_two_passes' END);

@@ -22,7 +22,7 @@ GROUP BY grp;
 
 CREATE OR REPLACE MACRO sqlroc_with_sizes(counts, sizes) AS TABLE
 SELECT
-    s.*, coalesce(weight, 0) AS weight, pos, neg, tp, fp, n_pos - tp AS fn, twice_lost,
+    s.*, score, coalesce(weight, 0) AS weight, pos, neg, tp, fp, n_pos - tp AS fn, twice_lost,
     pos_squares, neg_squares, fp_squares
 FROM query_table(sizes) AS s
 LEFT JOIN query_table(counts) AS c ON s.grp IS NOT DISTINCT FROM c.grp;
@@ -39,25 +39,25 @@ WITH offsets AS (
     WINDOW up AS (ORDER BY grp ASC NULLS LAST)
 ),
 ranked AS (
-    SELECT grp, is_pos, rank() OVER down AS first_place, cume_dist() OVER down AS share
+    SELECT grp, score, is_pos, rank() OVER down AS first_place, cume_dist() OVER down AS share
     FROM query_table(kept_rows)
     WHERE is_pos IS NOT NULL
     WINDOW down AS (ORDER BY grp ASC NULLS LAST, score DESC)
 ),
 positives AS (
-    SELECT grp, first_place, share, rank() OVER along AS first_pos, cume_dist() OVER along AS pos_share
+    SELECT grp, score, first_place, share, rank() OVER along AS first_pos, cume_dist() OVER along AS pos_share
     FROM ranked
     WHERE is_pos
     WINDOW along AS (ORDER BY first_place ASC)
 ),
 placed AS (
     SELECT
-        p.grp, n_pos, first_place - 1 - rows_before AS above, CAST(share * all_rows AS BIGINT) - rows_before AS reached,
+        p.grp, score, n_pos, first_place - 1 - rows_before AS above, CAST(share * all_rows AS BIGINT) - rows_before AS reached,
         CAST(pos_share * all_pos AS BIGINT) - pos_before AS tp, tp - (first_pos - 1 - pos_before) AS pos
     FROM positives AS p JOIN offsets AS o ON p.grp IS NOT DISTINCT FROM o.grp
 )
 SELECT
-    grp, 1::BIGINT AS weight, pos, reached - above - pos AS neg, tp, reached - tp AS fp,
+    grp, score, 1::BIGINT AS weight, pos, reached - above - pos AS neg, tp, reached - tp AS fp,
     above + reached - n_pos AS twice_lost,
     1e0 AS pos_squares, CAST(neg AS DOUBLE) AS neg_squares, CAST(fp AS DOUBLE) AS fp_squares
 FROM placed;
@@ -78,7 +78,7 @@ WITH summed AS (
         tied AS (PARTITION BY grp ORDER BY score DESC RANGE CURRENT ROW)
 )
 SELECT
-    grp, weight, sqlroc_count(sum(weight) OVER alike) AS pos, neg, sqlroc_count(sum(weight) OVER above) AS tp, fp,
+    grp, score, weight, sqlroc_count(sum(weight) OVER alike) AS pos, neg, sqlroc_count(sum(weight) OVER above) AS tp, fp,
     2 * fp - neg AS twice_lost, squares AS pos_squares, neg_squares, fp_squares
 FROM summed
 WHERE is_pos
@@ -87,7 +87,7 @@ WINDOW
     alike AS (PARTITION BY grp ORDER BY score DESC RANGE CURRENT ROW);
 
 -- Where most scores tie, totalling them first leaves little to sort.
-CREATE OR REPLACE MACRO sqlroc_corners(input_rows) AS TABLE
+CREATE OR REPLACE MACRO sqlroc_corners_in_two_passes(input_rows) AS TABLE
 WITH kept_rows AS MATERIALIZED (FROM sqlroc_narrow(input_rows)),
 distinct_scores AS (
     SELECT 512 * (1 + count(DISTINCT hash(grp, score))) AS n FROM kept_rows WHERE sqlroc_is_sampled(hash(grp, score))
@@ -116,6 +116,12 @@ rows_to_rank AS (FROM kept_rows WHERE (SELECT use_ranks FROM chosen_plan)),
 rows_to_sum AS (FROM weighed_rows WHERE (SELECT NOT use_ranks FROM chosen_plan)),
 counted AS (FROM sqlroc_summed_counts('rows_to_sum') UNION ALL FROM sqlroc_ranked_counts('rows_to_rank', 'group_sizes'))
 FROM sqlroc_with_sizes('counted', 'group_sizes');
+
+CREATE OR REPLACE MACRO sqlroc_corners(input_rows, source := '') AS TABLE
+WITH in_two_passes AS (FROM sqlroc_corners_in_two_passes(input_rows)),
+sqlroc_predictions_corners AS (FROM sqlroc_corners_in_one_pass(input_rows)),
+sqlroc_weighted_predictions_corners AS (FROM sqlroc_swept_corners(input_rows))
+FROM query_table(CASE WHEN sqlroc_is_view_source(source) THEN source || '_corners' ELSE 'in_two_passes' END);
 
 -- Aggregates over a group's corners.
 CREATE OR REPLACE MACRO sqlroc_auc(weight, twice_lost, n_pos, n_neg) AS

@@ -11,23 +11,24 @@ CAST(CASE WHEN is_sampling THEN squares ELSE weight END AS DOUBLE);
 CREATE OR REPLACE MACRO sqlroc_observations(is_sampling, weight, n_rows) AS
 CAST(CASE WHEN is_sampling THEN n_rows ELSE weight END AS DOUBLE);
 
+CREATE OR REPLACE MACRO sqlroc_beyond_noise(a, b) AS CASE WHEN a - b < 1e-14 * a THEN 0 ELSE a - b END;
+
 -- The variance of a class's mean loss, from its sums of spread, spread * loss and spread * loss^2.
 CREATE OR REPLACE MACRO sqlroc_mean_variance(spreads, losses, squared_losses, mean, n, observations) AS
 sqlroc_unbiased(
-    sqlroc_ratio(sqlroc_clamp(squared_losses - mean * (2 * losses - mean * spreads), 0, sqlroc_infinity()), sqlroc_times(n, n)),
-    observations
+    sqlroc_ratio(sqlroc_beyond_noise(squared_losses, mean * (2 * losses - mean * spreads)), sqlroc_times(n, n)), observations
 );
 
 -- The areas of each group, and the AUC's standard error.
 -- A negative's loss is made of the positives at or below it, so each corner adds its share to those above.
-CREATE OR REPLACE MACRO sqlroc_areas(input_rows) AS TABLE
+CREATE OR REPLACE MACRO sqlroc_areas(input_rows, source := '') AS TABLE
 WITH spread_corners AS (
     SELECT
         c.*, sqlroc_ratio(fp - neg / 2e0, n_neg) AS loss,
         sqlroc_spread(given.is_sampling, weight, pos_squares) AS own,
         sqlroc_spread(given.is_sampling, neg, neg_squares) AS tied,
         sqlroc_spread(given.is_sampling, fp - neg, fp_squares - neg_squares) AS above
-    FROM sqlroc_corners(input_rows) AS c CROSS JOIN sqlroc_given AS given
+    FROM sqlroc_corners(input_rows, source := source) AS c CROSS JOIN sqlroc_given AS given
 ),
 area_sums AS (
     SELECT

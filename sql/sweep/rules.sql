@@ -10,10 +10,8 @@ best_loss <= coalesce(min(loss) OVER (PARTITION BY grp) + sqlroc_margin() * size
 
 -- Candidates have a loss, and a size that the rounding noise in that loss is relative to.
 CREATE OR REPLACE MACRO sqlroc_mark_best(candidates) AS TABLE
-WITH least_losses AS (SELECT grp, min(loss) AS least_loss FROM query_table(candidates) GROUP BY grp)
-SELECT c.*, coalesce(loss - least_loss <= sqlroc_slack(size), false) AS is_best
-FROM query_table(candidates) AS c
-JOIN least_losses AS l ON c.grp IS NOT DISTINCT FROM l.grp;
+SELECT *, coalesce(loss - min(loss) OVER (PARTITION BY grp) <= sqlroc_slack(size), false) AS is_best
+FROM query_table(candidates);
 
 -- Of the best candidates, the lowest in the column `preference`; the origin where no loss is defined.
 CREATE OR REPLACE MACRO sqlroc_pick(candidates, preference) AS TABLE

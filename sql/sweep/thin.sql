@@ -26,11 +26,11 @@ thinned AS (SELECT *, row_number() OVER (PARTITION BY grp ORDER BY score DESC) -
 SELECT * FROM query_table(CASE WHEN is_whole THEN 'whole' ELSE 'thinned' END);
 
 -- At most given.max_points real points of each group, both ends among them; all of them if that is NULL.
-CREATE OR REPLACE MACRO sqlroc_curve(input_rows, is_whole) AS TABLE
+CREATE OR REPLACE MACRO sqlroc_curve(input_rows, is_whole, source := '') AS TABLE
 WITH near_points AS (
     SELECT * FROM sqlroc_points(
         input_rows, sqlroc_is_kept(pos, neg, tp, fp, fn, tn, n_pos, n_neg, n_points, given.max_points),
-        n_opened := given.max_points)
+        n_opened := given.max_points, source := source)
 ),
 thinned_points AS (
     SELECT p.* FROM near_points AS p CROSS JOIN sqlroc_given AS given

@@ -1,2 +1,2 @@
 SELECT {groups}bin, threshold, n, n_pos, flag_rate, gain, lift, ks, bin_lift
-FROM gains_table('sqlroc_predictions', {label}, {score}{options})
+FROM gains_table('{rows}', {label}, {score}{options})

@@ -1,7 +1,7 @@
 -- The groups whose labelled scores are probabilities, though a few strays or sentinels may lie outside [0, 1].
 -- A window would find them too, but in DuckDB 1.4 no filter on a group would pass it.
 , sqlroc_counted AS NOT MATERIALIZED (
-    SELECT *, {group_key} AS sqlroc_group FROM sqlroc_predictions WHERE {weight} IS DISTINCT FROM 0
+    SELECT *, {group_key} AS sqlroc_group FROM {rows} WHERE {weight} IS DISTINCT FROM 0
 ),
 sqlroc_other_scales AS (
     SELECT sqlroc_group

@@ -3,4 +3,4 @@ SELECT
     threshold, tp, fp, fn, tn, n, n_missing, accuracy, error_rate, baseline_accuracy,
     "precision", recall, specificity, fpr, fnr, npv, f1, balanced_accuracy, mcc, kappa,
     lr_pos, lr_neg, youden_j, prevalence, flag_rate
-FROM threshold_sweep('sqlroc_predictions', {label}, {score}, max_points := 1000{options})
+FROM threshold_sweep('{rows}', {label}, {score}, max_points := 1000{options})

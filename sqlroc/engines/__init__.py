@@ -168,7 +168,7 @@ def _views(table: Sql, name: str, label: Sql, score: Sql, dialect: str, argument
     # Without OR REPLACE, so that a view of the user's own is never lost.
     statements = [
         f"CREATE VIEW {identifier(f'{prefix}_{view}')} AS\n"
-        + translate(spec.query(view, by_group=False), dialect, weighted=spec.weight is not None, real_names={})
+        + translate(spec.query(view), dialect, weighted=spec.weight is not None, real_names={})
         for view in VIEWS
     ]
     return ";\n\n".join(["BEGIN", *statements, "COMMIT"])

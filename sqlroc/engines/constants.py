@@ -72,7 +72,8 @@ def simplified(node: exp.Expr) -> exp.Expr:
         ):
             return exp.DPipe(this=node.this.this.copy(), expression=exp.Literal.string(left.name + right.name))
         case exp.Bracket(this=exp.Struct() as struct, expressions=[exp.Literal() as key]):
-            return next(each.expression for each in struct.expressions if each.this.name == key.name)
+            (field,) = (each for each in struct.expressions if each.this.name == key.name)
+            return exp.maybe_parse(field.expression)
         case exp.ArrayContains(this=exp.Array() as items):
             return node.expression.isin(*items.expressions)  # type: ignore[no-any-return]
         case exp.Case():

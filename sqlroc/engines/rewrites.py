@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from sqlroc.engines.inlining import Steps, branches
+from sqlroc.engines.inlining import Steps, branches, sources
 
 
 def complete_windows(steps: Steps) -> None:
@@ -37,13 +37,23 @@ def hashable_joins(steps: Steps) -> None:
             equality.replace(exp.array(equality.left).eq(exp.array(equality.right)))
 
 
-def broadcast_totals(steps: Steps) -> None:
-    """Left to itself, Spark shuffles all of a group's rows to one task to join them with that group's one row."""
-    for select in (select for query in steps.values() for select in branches(query)):
-        by_group = [
-            exp.func("BROADCAST", join.this.alias_or_name)
-            for join in select.args.get("joins") or []
-            if (keys := join.args.get("on")) and all(key.name.startswith("grp") for key in keys.find_all(exp.Column))
-        ]
-        if by_group:
-            select.set("hint", exp.Hint(expressions=by_group))
+def totals_by_join(steps: Steps) -> Steps:
+    """On Spark, a window over a whole group is one task. A GROUP BY and a join are spread over many."""
+    rewritten: Steps = {}
+    for name, query in steps.items():
+        for window in list(query.find_all(exp.Window)):
+            if window.args.get("partition_by") and not window.args.get("order"):
+                totals = f"{name}_totals"
+                assert isinstance(query, exp.Select)
+                assert totals not in rewritten
+                keys = {f"total_key_{index}": key for index, key in enumerate(window.args["partition_by"])}
+                (source,) = sources(query)
+                step = exp.select(*(key.as_(alias) for alias, key in keys.items()), window.this.as_("group_total"))
+                rewritten[totals] = step.from_(source.copy()).group_by(*(key.copy() for key in keys.values()))
+                matches = [exp.NullSafeEQ(this=key.copy(), expression=exp.column(alias)) for alias, key in keys.items()]
+                query.join(totals, on=exp.and_(*matches), copy=False)
+                # Left to itself, Spark may shuffle the rows by group for this join.
+                query.set("hint", exp.Hint(expressions=[exp.func("BROADCAST", totals)]))
+                window.replace(exp.column("group_total"))
+        rewritten[name] = query
+    return rewritten

@@ -33,7 +33,7 @@ def translate(query: str, dialect: str, *, weighted: bool, real_names: dict[str,
     if dialect == "postgres":
         rewrites.hashable_joins(steps)
     if dialect == "spark":
-        rewrites.broadcast_totals(steps)
+        steps = rewrites.totals_by_join(steps)
 
     final = steps.pop(last)
     # PostgreSQL's sum of integers is a NUMERIC, and Spark's row number an INT.

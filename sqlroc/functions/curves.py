@@ -69,7 +69,6 @@ def cost_ratio_curves(
     data: Data,
     label: Column,
     score: Columns,
-    ratios: Iterable[float] = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100),
     max_points: int = 100,
     *,
     positive: Labels | None = None,
@@ -79,7 +78,7 @@ def cost_ratio_curves(
     lower_is_positive: Direction = False,
     con: Connection | None = None,
 ) -> pl.DataFrame:
-    """A cost curve for each ratio, where a false positive costs 1 and a false negative that much."""
+    """A cost curve for each of ten ratios, where a false positive costs 1 and a false negative that much."""
     return call("cost_ratio_curves", locals())
 
 

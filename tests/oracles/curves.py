@@ -34,11 +34,11 @@ def cost_curve(rows, cost_fp, cost_fn, cost_tp=0, cost_tn=0, max_points=None):
     return thinned(curve, max_points, keep=[cost.argmin()])
 
 
-@oracle({}, ANY_SCALE | {"ratios": [3, 0.5], "max_points": 4})
-def cost_ratio_curves(rows, ratios=(0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100), max_points=100):
+@oracle({}, ANY_SCALE | {"max_points": 4})
+def cost_ratio_curves(rows, max_points=100):
     def of_each_ratio(found):
         curves = []
-        for each in sorted(ratios):
+        for each in (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100):
             curve = cost_curve(rows, 1, each, max_points=max_points)
             curve = curve(found.filter(cost_ratio=each)) if callable(curve) else curve
             curves.append(curve | {"cost_ratio": np.full(len(curve["point"]), each)})

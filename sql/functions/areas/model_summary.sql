@@ -45,16 +45,17 @@ WITH sqlroc_given(threshold, z, weight_kind, is_sampling, lower_is_positive) AS 
         AND sqlroc_check_weight_kind(weight_kind, 1)
 ),
 sqlroc_rows AS (FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive)),
+sqlroc_sorted AS (FROM sqlroc_areas('sqlroc_rows', source := source)),
+sqlroc_unsorted AS (FROM sqlroc_row_figures('sqlroc_rows')),
+sqlroc_whole AS (FROM sqlroc_side_by_side('sqlroc_sorted', 'sqlroc_unsorted')),
 sqlroc_sums AS (
     SELECT
-        a.*, has_probabilities, squared_errors, surprises, hits, false_alarms, misses, passes, given.z,
+        w.*, given.z,
         -- Weights of an unknown kind have no variance.
         CASE WHEN is_unweighted OR given.weight_kind IS NOT NULL THEN se END AS auc_se,
         CASE WHEN has_threshold THEN hits END AS tp, CASE WHEN has_threshold THEN false_alarms END AS fp,
         CASE WHEN has_threshold THEN misses END AS fn, CASE WHEN has_threshold THEN passes END AS tn
-    FROM sqlroc_areas('sqlroc_rows') AS a
-    JOIN sqlroc_row_figures('sqlroc_rows') AS r ON a.grp IS NOT DISTINCT FROM r.grp
-    CROSS JOIN sqlroc_given AS given
+    FROM sqlroc_whole AS w CROSS JOIN sqlroc_given AS given
 ),
 sqlroc_result AS (
     SELECT

@@ -1,12 +1,12 @@
 -- The points of a cost curve: those that thinning keeps, and the cheapest.
 CREATE OR REPLACE MACRO sqlroc_cost_curve(points, is_whole) AS TABLE
-WITH shown_points AS (
-    SELECT p.*
-    FROM query_table(points) AS p
-    JOIN sqlroc_cost_rule(points, NULL) AS cheapest ON p.grp IS NOT DISTINCT FROM cheapest.grp
-    CROSS JOIN sqlroc_given AS given
-    WHERE p.point = cheapest.point OR sqlroc_is_kept(
-        p.pos, p.neg, p.tp, p.fp, p.fn, p.tn, p.n_pos, p.n_neg, p.n_points, given.max_points, n_pinned := 1)
+WITH costed AS (SELECT *, total_cost AS loss, sqlroc_cost_size(total_cost, all_gains) AS size FROM query_table(points)),
+marked AS (
+    SELECT *, min(CASE WHEN is_best THEN point END) OVER (PARTITION BY grp) AS cheapest FROM sqlroc_mark_best('costed')
+),
+shown_points AS (
+    SELECT m.* FROM marked AS m CROSS JOIN sqlroc_given AS given
+    WHERE point = cheapest OR sqlroc_is_kept(pos, neg, tp, fp, fn, tn, n_pos, n_neg, n_points, given.max_points, n_pinned := 1)
 ),
 priced_points AS (
     SELECT *, CASE WHEN n_pos + n_neg > 0 THEN total_cost END AS price FROM sqlroc_numbered('shown_points', is_whole)
@@ -33,7 +33,7 @@ sqlroc_near AS (
         'sqlroc_rows',
         sqlroc_is_kept(pos, neg, tp, fp, fn, tn, n_pos, n_neg, n_points, given.max_points, n_pinned := 1)
         OR sqlroc_cost_can_win(grp, upside, total_cost, best_cost, all_gains, 0, 0, NULL),
-        n_opened := given.max_points)
+        n_opened := given.max_points, source := source, with_costs := true)
 ),
 sqlroc_result AS (FROM sqlroc_cost_curve('sqlroc_near', max_points IS NULL))
 FROM sqlroc_output('sqlroc_result', group_by);

@@ -1,22 +1,33 @@
--- A cost curve for each of the ratios, where a false positive costs 1 and a false negative that much.
--- Each has the points of roc_points(max_points - 1), and the cheapest.
+CREATE OR REPLACE MACRO sqlroc_ratio_can_win(grp, fp, best_fp, fn, ratio) AS
+sqlroc_can_win(grp, best_fp + ratio * fn, fp + ratio * fn, fp + ratio * fn);
+
+-- A cost curve for each of ten ratios from 0.1 to 100, where a false positive costs 1 and a false negative that much.
+-- Thinning by max_points keeps each one's cheapest point.
 CREATE OR REPLACE MACRO cost_ratio_curves(
-    source, label, score, ratios := [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100], max_points := 100,
-    group_by := [], weight := 1, lower_is_positive := false
+    source, label, score, max_points := 100, group_by := [], weight := 1, lower_is_positive := false
 ) AS TABLE
-WITH sqlroc_given(ratios, max_points, lower_is_positive) AS (
-    SELECT ratios, max_points, lower_is_positive WHERE sqlroc_check_whole('max_points', max_points, 3, 1000000000)
+WITH sqlroc_given(max_points, lower_is_positive) AS (
+    SELECT max_points, lower_is_positive WHERE sqlroc_check_whole('max_points', max_points, 3, 1000000000)
 ),
-sqlroc_ratios AS (
-    SELECT DISTINCT sqlroc_double(ratio) AS cost_ratio
-    FROM (SELECT unnest(given.ratios) AS ratio FROM sqlroc_given AS given) AS each_ratio
-    WHERE sqlroc_expect(
-        sqlroc_double(ratio) BETWEEN 0 AND 1e300, 'a value in ratios', ratio, 'a finite number, 0 or more.')
-),
+sqlroc_ratios AS (SELECT CAST(unnest([0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100]) AS DOUBLE) AS cost_ratio),
 sqlroc_rows AS (FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive)),
-sqlroc_near AS (FROM sqlroc_points_for_ratios('sqlroc_rows', 'sqlroc_ratios')),
+sqlroc_near AS (
+    SELECT * FROM sqlroc_points(
+        'sqlroc_rows',
+        sqlroc_is_kept(pos, neg, tp, fp, fn, tn, n_pos, n_neg, n_points, given.max_points, n_pinned := 1) OR pos > 0 AND (
+            sqlroc_ratio_can_win(grp, fp, best_fp, fn, 1e-1) OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 2e-1)
+            OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 5e-1) OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 1e0)
+            OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 2e0) OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 5e0)
+            OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 1e1) OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 2e1)
+            OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 5e1) OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 1e2)),
+        n_opened := 1000, source := source)
+),
+sqlroc_corners_and_kept AS (
+    SELECT p.* FROM sqlroc_near AS p CROSS JOIN sqlroc_given AS given
+    WHERE pos > 0 OR sqlroc_is_kept(pos, neg, tp, fp, fn, tn, n_pos, n_neg, n_points, given.max_points, n_pinned := 1)
+),
 sqlroc_priced AS (
-    SELECT p.*, cost_ratio, fp + cost_ratio * fn AS price FROM sqlroc_near AS p CROSS JOIN sqlroc_ratios AS r
+    SELECT p.*, cost_ratio, fp + cost_ratio * fn AS price FROM sqlroc_corners_and_kept AS p CROSS JOIN sqlroc_ratios AS r
 ),
 sqlroc_least AS (SELECT *, min(price) OVER (PARTITION BY grp, cost_ratio) AS least_price FROM sqlroc_priced),
 sqlroc_marked AS (
@@ -42,27 +53,3 @@ sqlroc_result AS (
     FROM sqlroc_shown AS s
 )
 FROM sqlroc_output('sqlroc_result', group_by);
-
-CREATE OR REPLACE MACRO sqlroc_points_for_ratios(input_rows, ratios) AS TABLE
-WITH kept_rows AS MATERIALIZED (FROM sqlroc_narrow(input_rows)),
-bin_scale AS MATERIALIZED (FROM sqlroc_bin_scale('kept_rows', given.max_points)),
-binned_rows AS NOT MATERIALIZED (FROM sqlroc_with_bins('kept_rows', 'bin_scale')),
-bin_steps AS (FROM sqlroc_bin_steps('binned_rows')),
-swept_bins AS MATERIALIZED (FROM sqlroc_bin_points('bin_steps')),
-least_prices AS (
-    SELECT grp, cost_ratio, min(fp + cost_ratio * fn) AS least_price
-    FROM swept_bins CROSS JOIN query_table(ratios)
-    GROUP BY grp, cost_ratio
-),
-promising AS (
-    SELECT DISTINCT b.grp, bin, true AS can_win
-    FROM swept_bins AS b JOIN least_prices AS l ON b.grp IS NOT DISTINCT FROM l.grp
-    WHERE pos > 0 AND best_fp + cost_ratio * fn <= least_price * (1 + sqlroc_margin())
-),
-bin_verdicts AS (
-    SELECT b.*, can_win OR sqlroc_is_kept(pos, neg, tp, fp, fn, tn, n_pos, n_neg, n_points, given.max_points, n_pinned := 1) AS is_wanted
-    FROM swept_bins AS b
-    LEFT JOIN promising AS p ON b.bin = p.bin AND b.grp IS NOT DISTINCT FROM p.grp
-    CROSS JOIN sqlroc_given AS given
-)
-FROM sqlroc_open('binned_rows', 'bin_verdicts');

@@ -11,25 +11,29 @@ sqlroc_height(x, y, x0, y0, x1, y1) > 2e-15 * (x1 - x0 + y1 - y0);
 CREATE OR REPLACE MACRO sqlroc_above_chord(x, y, x0, y0, x1, y1) AS
 coalesce(sqlroc_height(x, y, x0, y0, x1, y1) >= 0, true);
 
--- Of a point's columns: whether (x, tp) is above the chord between the points `distance` before and after it.
-CREATE OR REPLACE MACRO sqlroc_above_neighbours(grp, score, x, tp, fp, distance) AS
-sqlroc_above_chord(
-    CAST(x AS DOUBLE) * (1 - sqlroc_margin()), CAST(tp AS DOUBLE) * (1 + sqlroc_margin()),
-    lag(CAST(fp AS DOUBLE), distance) OVER (PARTITION BY grp ORDER BY score DESC),
-    lag(CAST(tp AS DOUBLE), distance) OVER (PARTITION BY grp ORDER BY score DESC),
-    lead(CAST(fp AS DOUBLE), distance) OVER (PARTITION BY grp ORDER BY score DESC),
-    lead(CAST(tp AS DOUBLE), distance) OVER (PARTITION BY grp ORDER BY score DESC)
-);
+-- A running sum of fractions can miss their total by a hair.
+CREATE OR REPLACE MACRO sqlroc_reached(part, whole) AS
+CASE WHEN abs(whole - part) <= sqlroc_slack(whole) THEN 1 ELSE sqlroc_ratio(part, whole) END;
 
-CREATE OR REPLACE MACRO sqlroc_may_be_vertex(grp, score, pos, x, tp, fp) AS
-pos > 0 AND sqlroc_above_neighbours(grp, score, x, tp, fp, 4) AND sqlroc_above_neighbours(grp, score, x, tp, fp, 32)
-AND sqlroc_above_neighbours(grp, score, x, tp, fp, 256);
-
-CREATE OR REPLACE MACRO sqlroc_hull_candidates(kept_rows) AS TABLE
-SELECT grp, score, sqlroc_fpr(fp, tn) AS x, sqlroc_recall(tp, fn) AS y
-FROM sqlroc_refine(kept_rows, sqlroc_may_be_vertex(grp, score, pos, best_fp, tp, fp), 5000)
-WHERE pos > 0 AND n_neg > 0
-QUALIFY sqlroc_may_be_vertex(grp, score, pos, fp, tp, fp);
+CREATE OR REPLACE MACRO sqlroc_hull_candidates(input_rows) AS TABLE
+WITH placed AS (
+    -- A step that adds no positive cannot end at a vertex.
+    SELECT grp, score, sqlroc_reached(fp, n_neg) AS x, sqlroc_reached(tp, n_pos) AS y
+    FROM sqlroc_corners_in_two_passes(input_rows)
+    WHERE weight > 0 AND n_neg > 0
+),
+sifted AS (
+    FROM placed
+    WINDOW near AS (PARTITION BY grp ORDER BY score DESC)
+    QUALIFY lead(score) OVER near IS DISTINCT FROM score
+        AND sqlroc_above_chord(x, y, lag(x, 1) OVER near, lag(y, 1) OVER near, lead(x, 1) OVER near, lead(y, 1) OVER near)
+        AND sqlroc_above_chord(x, y, lag(x, 8) OVER near, lag(y, 8) OVER near, lead(x, 8) OVER near, lead(y, 8) OVER near)
+)
+FROM sifted
+WINDOW far AS (PARTITION BY grp ORDER BY score DESC)
+QUALIFY sqlroc_above_chord(x, y, lag(x, 1) OVER far, lag(y, 1) OVER far, lead(x, 1) OVER far, lead(y, 1) OVER far)
+    AND sqlroc_above_chord(x, y, lag(x, 8) OVER far, lag(y, 8) OVER far, lead(x, 8) OVER far, lead(y, 8) OVER far)
+    AND sqlroc_above_chord(x, y, lag(x, 64) OVER far, lag(y, 64) OVER far, lead(x, 64) OVER far, lead(y, 64) OVER far);
 
 -- Quickhull. Each round takes the highest point above each edge as a vertex, and hands the other points
 -- to the two new edges. The area left shrinks to a quarter each round, so the rounds are few.

@@ -16,20 +16,25 @@ sqlroc_near AS MATERIALIZED (
         OR sqlroc_corner_can_win(grp, pos, tp, fp, best_fp, fn, tn, best_tn)
         OR sqlroc_cost_can_win(grp, upside, total_cost, best_cost, all_gains, n_flagged, best_flagged, NULL)
         OR sqlroc_best_can_win(
-            grp, pos, neg, tp, fp, best_fp, fn, tn, best_tn, n_flagged, best_flagged, n_scored, 'f1', given.limits))
+            grp, pos, neg, tp, fp, best_fp, fn, tn, best_tn, n_flagged, best_flagged, n_scored, 'f1', given.limits),
+        source := source, with_costs := true)
+),
+sqlroc_fenced AS NOT MATERIALIZED (
+    -- The window holds the rules' own filters back. Mixed with them, a filter on a group would stop here in DuckDB 1.4.
+    SELECT *, count(*) OVER (PARTITION BY grp) AS fence FROM sqlroc_near
 ),
 sqlroc_picks AS (
     SELECT 1 AS place, 'youden' AS rule, sqlroc_youden_j(tp, fp, fn, tn) AS value, grp, chosen, tp, fp, fn, tn, total_cost, all_gains, n_missing, n_flagged
-    FROM sqlroc_youden_rule('sqlroc_near')
+    FROM sqlroc_youden_rule('sqlroc_fenced')
     UNION ALL
     SELECT 2, 'corner', loss, grp, chosen, tp, fp, fn, tn, total_cost, all_gains, n_missing, n_flagged
-    FROM sqlroc_corner_rule('sqlroc_near')
+    FROM sqlroc_corner_rule('sqlroc_fenced')
     UNION ALL
     SELECT 3, 'best_f1', 0 - loss, grp, chosen, tp, fp, fn, tn, total_cost, all_gains, n_missing, n_flagged
-    FROM sqlroc_best_rule('sqlroc_near', sqlroc_f_beta(tp, fp, fn, 1), given.limits)
+    FROM sqlroc_best_rule('sqlroc_fenced', sqlroc_f_beta(tp, fp, fn, 1), given.limits)
     UNION ALL
     SELECT 4, 'min_cost', sqlroc_ratio(loss, n_pos + n_neg), grp, chosen, tp, fp, fn, tn, total_cost, all_gains, n_missing, n_flagged
-    FROM sqlroc_cost_rule('sqlroc_near', NULL)
+    FROM sqlroc_cost_rule('sqlroc_fenced', NULL)
     WHERE all_gains IS NOT NULL
 ),
 sqlroc_priced AS (

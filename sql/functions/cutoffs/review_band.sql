@@ -15,12 +15,25 @@ WITH terms AS MATERIALIZED (
     FROM query_table(points) CROSS JOIN sqlroc_given AS given
     WHERE pos + neg > 0 OR point = 0
 ),
+shifted AS (
+    -- In blocks as long as the capacity, a point reaches the rest of its own block and the start of the next.
+    SELECT
+        *, coalesce(max_reviewed, 1e300) * (1 + 1e-12) + 1e-100 AS span, n_flagged - back * span AS position,
+        floor(n_flagged / span) - back AS block
+    FROM terms, (VALUES (0), (1)) AS steps(back)
+    WHERE block >= 0 AND (back = 0 OR max_reviewed > 0)
+),
 reaching AS (
-    SELECT *, min(lower_term) OVER reach AS least_lower_term
-    FROM terms
-    WINDOW reach AS (
-        PARTITION BY grp ORDER BY CAST(n_flagged AS DOUBLE) ASC
-        RANGE BETWEEN CURRENT ROW AND coalesce(max_reviewed, 1e300) * (1 + 1e-12) FOLLOWING)
+    SELECT
+        *,
+        least(
+            min(CASE WHEN back = 0 THEN lower_term END) OVER (
+                PARTITION BY grp, block ORDER BY position DESC ROWS UNBOUNDED PRECEDING),
+            min(CASE WHEN back = 1 THEN lower_term END) OVER (
+                PARTITION BY grp, block ORDER BY position ASC, back DESC ROWS UNBOUNDED PRECEDING)
+        ) AS least_lower_term
+    FROM shifted
+    QUALIFY back = 0
 ),
 upper_candidates AS (
     SELECT *, upper_term + least_lower_term AS loss, abs(loss) + abs(reviewed_cost) + all_gains AS size
@@ -43,7 +56,7 @@ CREATE OR REPLACE MACRO sqlroc_band_points(input_rows) AS TABLE
 WITH kept_rows AS MATERIALIZED (FROM sqlroc_narrow(input_rows)),
 bin_scale AS MATERIALIZED (FROM sqlroc_bin_scale('kept_rows', 1)),
 binned_rows AS NOT MATERIALIZED (FROM sqlroc_with_bins('kept_rows', 'bin_scale')),
-bin_steps AS (FROM sqlroc_bin_steps('binned_rows')),
+bin_steps AS (SELECT * EXCLUDE (members) FROM sqlroc_bin_steps('binned_rows')),
 band_upsides AS (
     SELECT
         grp, score_bin, sum(sqlroc_positive_part(cost_reviewed - cost_flagged)) AS upper_upside,

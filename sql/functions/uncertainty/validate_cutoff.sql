@@ -21,21 +21,20 @@ SELECT
     CASE given.scheme WHEN 'earlier' THEN 0 ELSE 1000 END AS later_folds,
     CASE given.scheme WHEN 'earlier' THEN part - min(part) OVER whole ELSE count(*) OVER whole - 1 END AS n_training
 FROM shaped CROSS JOIN sqlroc_given AS given
-WINDOW whole AS (PARTITION BY grp), alike AS (PARTITION BY grp, shape)
+WINDOW whole AS (PARTITION BY grp), same_shape AS (PARTITION BY grp, shape)
 QUALIFY CASE
-    WHEN given.scheme = 'earlier' THEN sqlroc_check_time_order(key, min(width) OVER alike < max(width) OVER alike)
+    WHEN given.scheme = 'earlier' THEN sqlroc_check_time_order(key, min(width) OVER same_shape < max(width) OVER same_shape)
     ELSE true
 END;
 
 -- For each fold, the bins of the folds that choose its threshold. A capacity is meant for one fold, so weights are means.
 CREATE OR REPLACE MACRO sqlroc_training_bins(fold_rows, folds) AS TABLE
-WITH fold_bins AS MATERIALIZED (FROM sqlroc_bin_steps(fold_rows)),
+WITH fold_bins AS MATERIALIZED (SELECT * EXCLUDE (members) FROM sqlroc_bin_steps(fold_rows)),
 used_bins AS (SELECT DISTINCT f.grp, bin FROM fold_bins AS b JOIN query_table(folds) AS f ON b.grp = f.part),
 pooled_bins AS (
     SELECT
         f.part AS grp, u.bin, min(score) OVER training AS score, max(high) OVER training AS high,
         sum(COLUMNS(['pos', 'neg', 'missing'])) OVER training / CAST(n_training AS DOUBLE),
-        false AS has_unlabelled, 0e0 AS pos_squares, 0e0 AS neg_squares,
         sum(COLUMNS(['cost_flagged', 'cost_passed', 'cost_reviewed', 'upside', 'gains'])) OVER training
     FROM used_bins AS u
     JOIN query_table(folds) AS f ON u.grp IS NOT DISTINCT FROM f.grp
@@ -44,8 +43,7 @@ pooled_bins AS (
         PARTITION BY u.grp, u.bin ORDER BY f.part ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND later_folds FOLLOWING EXCLUDE CURRENT ROW)
 )
-FROM pooled_bins AS b(grp, bin, score, high, pos, neg, missing, has_unlabelled, pos_squares, neg_squares,
-    cost_flagged, cost_passed, cost_reviewed, upside, gains)
+FROM pooled_bins AS b(grp, bin, score, high, pos, neg, missing, cost_flagged, cost_passed, cost_reviewed, upside, gains)
 WHERE score IS NOT NULL;
 
 -- The same for rows, but only in the bins that are wanted.

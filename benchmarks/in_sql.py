@@ -1,0 +1,92 @@
+"""Every function, aggregate and view in pure SQL, measured in sorts of the same rows."""
+
+import subprocess
+import sys
+import tempfile
+
+import numpy as np
+import polars as pl
+from harness import database, race, table, workload
+
+import sqlroc
+from sqlroc.view_queries import VIEWS
+
+SORT = "SELECT sum(r) FILTER (y) FROM (SELECT y, row_number() OVER (ORDER BY s) AS r FROM t)"
+GROUPS = "group_by := ['g']"
+
+FUNCTIONS = [
+    "confusion_at(t, y, s)", "youden_cutoff(t, y, s)", "best_cutoff(t, y, s, min_recall := 0.8)",
+    "min_cost_cutoff(t, y, s, 1, 5)", "compare_cutoffs(t, y, s, cost_fp := 1, cost_fn := 5)",
+    "roc_points(t, y, s, max_points := 1000)", "threshold_sweep(t, y, s, thresholds := threshold_grid(100))",
+    "gains_table(t, y, s)", "decision_curve(t, y, s)", "calibration_table(t, y, s)",
+    "youden_cutoff(t, y, s, weight := w)", "min_cost_cutoff(t, y, s, 1, amount)", "youden_cutoff(t, y, 1e6 + s)",
+    "youden_cutoff(t, y, near_one)", f"youden_cutoff(t, y, s, {GROUPS})",
+    f"roc_points(t, y, s, max_points := 1000, {GROUPS})",
+    "auc(t, y, s)", "auc(t, y, rounded)", "auc(t, y, s, weight := w)", "average_precision(t, y, s)",
+    "partial_auc(t, y, s, 0.1)", "auc_ci(t, y, s)", "model_summary(t, y, s)",
+]  # fmt: skip
+HEAVY = [
+    "roc_points(t, y, s)", "roc_hull(t, y, s)", "review_band(t, y, s, 2, 5, 0.5, max_reviewed := 500000)",
+    "roc_average(t, y, s, 'fold')", "validate_cutoff(t, y, s, 'fold')", "compare_auc(t, y, s, near_one)",
+    "auc_ci(t, y, s, cluster := 'customer')", "youden_cutoff(t, y, heavy_tails)", "youden_cutoff(t, flat, place)",
+    "youden_cutoff(t, y, s, group_by := ['customer'])",
+]  # fmt: skip
+
+
+def wide_table(n):
+    rng, frame = np.random.default_rng(1), workload("continuous", n)
+    logit, place = (pl.col("s") / (1 - pl.col("s"))).log(), rng.permutation(n)
+    return database(
+        frame.with_columns(
+            rounded=pl.col("s").round(3), near_one=1 - (-8 - 2 * logit).exp(), heavy_tails=(6 * logit).exp() * logit.sign(),
+            place=place / n, flat=place % 6 == 0, w=rng.uniform(0.1, 3, n), amount=rng.lognormal(1, 1, n).round(2),
+            g=rng.integers(0, 20, n), fold=rng.integers(0, 5, n), customer=rng.integers(0, n // 100, n),
+        )
+    )  # fmt: skip
+
+
+def in_sorts(con, jobs, repeats):
+    """Each job takes turns with a sort, so that the machine's moods fall on both."""
+    for name, job in jobs.items():
+        run = job if callable(job) else lambda: con.sql(job).pl().height
+        seconds, _ = race({"sort": lambda: con.sql(SORT).fetchall(), "job": run}, repeats)
+        yield {"call": f"`{name}`", "seconds": seconds["job"], "sorts": seconds["job"] / seconds["sort"]}
+
+
+def functions(n, repeats):
+    table("Table forms", in_sorts(wide_table(n), {call: f"FROM {call}" for call in FUNCTIONS}, repeats))
+
+
+def heavy(n, repeats):
+    table("Heavier calls and hard inputs", in_sorts(wide_table(n), {call: f"FROM {call}" for call in HEAVY}, repeats))
+
+
+def aggregates(n, repeats):
+    con = database(workload("continuous", n))
+    queries = {call: f"SELECT {call} FROM t" for call in ["auc(y, s)", "youden_cutoff(y, s)"]}
+    table("Aggregate forms", in_sorts(con, queries, repeats))
+    sqlroc.register(con)
+    table("The same after register", in_sorts(con, queries, repeats))
+
+
+def views(n, repeats):
+    con = database(workload("1,000 groups", n).with_columns(pl.col("g") % 20))
+    sqlroc.create_views(con, "t", "y", "s", group_by="g")
+    queries = {f"_{view}": f"FROM t_{view}" for view in VIEWS} | {"_roc WHERE g = 7": "FROM t_roc WHERE g = 7"}
+    table("Views of 20 groups", in_sorts(con, queries, repeats))
+
+
+def command(n, repeats):
+    frame = workload("continuous", n)
+    with tempfile.TemporaryDirectory() as folder:
+        frame.write_parquet(f"{folder}/rows.parquet")
+        frame.write_csv(f"{folder}/rows.csv")
+
+        def evaluate(*own):
+            options = ["--label=y", "--score=s", "--cost-fp=1", "--cost-fn=5"]
+            arguments = [sys.executable, "-m", "sqlroc", "evaluate", *own, *options]
+            return lambda: subprocess.run(arguments, cwd=folder, check=True, capture_output=True)
+
+        calls = ["rows.parquet", "rows.parquet --html report.html", "rows.csv"]
+        jobs = {f"evaluate {call}": evaluate(*call.split()) for call in calls}
+        table("The command line, with costs", in_sorts(database(frame), jobs, repeats))
