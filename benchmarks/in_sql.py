@@ -9,7 +9,9 @@ import polars as pl
 from harness import database, race, table, workload
 
 import sqlroc
-from sqlroc.view_queries import VIEWS
+from sqlroc.catalog.declarations import DECLARED, Role
+from sqlroc.catalog.macros import table_macro
+from sqlroc.database.view_queries import VIEWS
 
 SORT = "SELECT sum(r) FILTER (y) FROM (SELECT y, row_number() OVER (ORDER BY s) AS r FROM t)"
 GROUPS = "group_by := ['g']"
@@ -38,7 +40,8 @@ def wide_table(n):
     logit, place = (pl.col("s") / (1 - pl.col("s"))).log(), rng.permutation(n)
     return database(
         frame.with_columns(
-            rounded=pl.col("s").round(3), near_one=1 - (-8 - 2 * logit).exp(), heavy_tails=(6 * logit).exp() * logit.sign(),
+            rounded=pl.col("s").round(3), near_one=1 - (-8 - 2 * logit).exp(),
+            heavy_tails=(6 * logit).exp() * logit.sign(),
             place=place / n, flat=place % 6 == 0, w=rng.uniform(0.1, 3, n), amount=rng.lognormal(1, 1, n).round(2),
             g=rng.integers(0, 20, n), fold=rng.integers(0, 5, n), customer=rng.integers(0, n // 100, n),
         )
@@ -59,6 +62,26 @@ def functions(n, repeats):
 
 def heavy(n, repeats):
     table("Heavier calls and hard inputs", in_sorts(wide_table(n), {call: f"FROM {call}" for call in HEAVY}, repeats))
+
+
+def others(n, repeats):
+    """Every declared function that the lists above leave out, with columns chosen by role."""
+    by_role = {
+        Role.OUTCOME: "y", Role.CLASS: "y", Role.SCORE: "s", Role.NUMBER: "near_one", Role.NUMBERS: ["s", "near_one"],
+        Role.COST: "amount", Role.KEY: "fold", Role.KEYS: ["fold"],
+    }  # fmt: skip
+    constants = {"classes": [True, False], "cutoffs": "chosen", "reference": 0, "max_flagged": n // 100}
+    con, calls = wide_table(n), {}
+    con.execute("CREATE TABLE chosen AS FROM youden_cutoff(t, y, s)")
+    timed = {call.partition("(")[0] for call in FUNCTIONS + HEAVY} | {"bootstrap_cutoff"}
+    for name, function in DECLARED.items():
+        if name not in timed and name in sqlroc.__all__:
+            required = table_macro(name).required[1:]
+            columns = {each: by_role[function.roles[each]] for each in required if each not in constants}
+            given = function.bind(columns, lambda column, *_: column)
+            given |= {each: constants[each] for each in required if each in constants}
+            calls[name] = f"FROM {function.call('t', given)}"
+    table("The other functions", in_sorts(con, calls, repeats))
 
 
 def aggregates(n, repeats):

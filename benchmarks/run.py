@@ -14,8 +14,8 @@ import spark
 SECTIONS = {
     section.__name__: section
     for section in (
-        *(peers.python, peers.small, peers.bootstrap, in_sql.functions, in_sql.heavy, in_sql.aggregates),
-        *(in_sql.views, in_sql.command, memory.memory, spark.spark, intervals.coverage),
+        *(peers.python, peers.small, peers.bootstrap, in_sql.functions, in_sql.heavy, in_sql.others),
+        *(in_sql.aggregates, in_sql.views, in_sql.command, memory.memory, spark.spark, intervals.coverage),
     )
 }
 PACKAGES = ["duckdb", "polars", "numpy", "scikit-learn", "polars-ds", "rapidstats", "scors"]

@@ -4,30 +4,36 @@ import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from sqlroc.connections import connect, register, register_metric
+from sqlroc.database.connections import connect, register, register_metric
+from sqlroc.database.storage import install, uninstall
+from sqlroc.database.views import create_views
 from sqlroc.engines import to_sql
 from sqlroc.errors import SqlrocError
-from sqlroc.functions.core import auc, confusion_at, min_cost_cutoff, roc_points, youden_cutoff
+from sqlroc.functions.areas import auc, average_precision, model_summary, partial_auc
+from sqlroc.functions.calibration import calibration_table
+from sqlroc.functions.classes import class_report, confusion_matrix, multiclass_auc
+from sqlroc.functions.confusion import confusion_at, threshold_grid, threshold_sweep
 from sqlroc.functions.curves import (
-    average_precision,
-    calibration_table,
     cost_curve,
     cost_ratio_curves,
     decision_curve,
     gains_table,
-    model_summary,
-    partial_auc,
     pr_points,
     roc_average,
     roc_hull,
-    threshold_grid,
-    threshold_sweep,
+    roc_points,
 )
-from sqlroc.functions.cutoffs import apply_cutoffs, best_cutoff, compare_cutoffs, corner_cutoff, review_band
-from sqlroc.functions.mistakes import class_report, confusion_matrix, error_slices, misclassified, multiclass_auc
+from sqlroc.functions.cutoffs import (
+    apply_cutoffs,
+    best_cutoff,
+    compare_cutoffs,
+    corner_cutoff,
+    min_cost_cutoff,
+    review_band,
+    youden_cutoff,
+)
+from sqlroc.functions.errors import error_slices, misclassified
 from sqlroc.functions.uncertainty import auc_ci, bootstrap_cutoff, compare_auc, confusion_ci, swap_set, validate_cutoff
-from sqlroc.storage import install, uninstall
-from sqlroc.views import create_views
 
 if TYPE_CHECKING:
     from sqlroc import plot

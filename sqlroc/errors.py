@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import duckdb
 import polars as pl
 
-from sqlroc.own_connections import stopping_on_ctrl_c
+from sqlroc.interrupts import stopping_on_ctrl_c
 
 PREFIX = "sqlroc: "
 LOCKED = "Could not set lock on file"

@@ -8,6 +8,8 @@ import pytest
 from polars.testing import assert_frame_equal
 from typer.testing import CliRunner
 
+from sqlroc.catalog.declarations import DECLARED, Role
+from sqlroc.catalog.quoting import Sql
 from sqlroc.cli import app
 
 ROOT = Path(__file__).parents[1]
@@ -20,6 +22,17 @@ def sql(con, frame, query):
     con.register("t_arrow", frame.to_arrow())
     con.execute("CREATE OR REPLACE TEMP TABLE t AS FROM t_arrow")
     return con.sql(query).pl()
+
+
+def sql_call(function, source, arguments):
+    """The macro call for a Python function's arguments, with values of the row as bare SQL."""
+    roles, named = DECLARED[function].roles, dict(arguments)
+    for name, value in arguments.items():
+        if roles[name] is Role.NUMBERS:
+            named[name] = list(map(Sql, value))
+        elif isinstance(value, str) and roles[name] in (Role.OUTCOME, Role.CLASS, Role.SCORE, Role.NUMBER, Role.COST):
+            named[name] = Sql(value)
+    return DECLARED[function].call(Sql(source), named)
 
 
 def command(*arguments):

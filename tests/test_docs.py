@@ -14,7 +14,7 @@ import pytest
 from support import ROOT, command
 
 import sqlroc
-from sqlroc.macros import all_macros
+from sqlroc.catalog.macros import all_macros
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 REFERENCE = ROOT / "docs" / "functions.md"

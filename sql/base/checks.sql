@@ -111,16 +111,5 @@ sqlroc_expect(
     'a class. Set it to NULL to leave its row out, as fill_nan(None) does in Polars.'
 );
 
--- For positive= and --positive: a label that is on neither list must not pass as negative.
-CREATE OR REPLACE MACRO sqlroc_label_among(label, positives, negatives) AS
-CASE
-    WHEN label IS NULL THEN NULL
-    WHEN list_contains(positives, sqlroc_label_text(label)) THEN true
-    ELSE NOT sqlroc_expect(
-        list_contains(negatives, sqlroc_label_text(label)), 'label', label,
-        'one of ' || sqlroc_commas(positives) || coalesce(', ' || sqlroc_commas(negatives), '')
-        || '. If it counts as negative, list it in negative= (--negative on the command line).')
-END;
-
 CREATE OR REPLACE MACRO sqlroc_check_key(argument, name) AS
 sqlroc_expect(name IS NOT NULL, argument, name, 'the name of a column, in quotes.');

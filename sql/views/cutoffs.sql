@@ -1,3 +1,3 @@
 SELECT
     {groups}rule, {finite_threshold}, tp, fp, fn, tn, recall, specificity, "precision", flag_rate, lower_is_positive
-FROM compare_cutoffs('{rows}', {label}, {score}{costs}{options})
+FROM compare_cutoffs('{rows}', {label}, {score}{options})

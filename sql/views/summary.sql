@@ -1,4 +1,4 @@
 SELECT
     {groups}auc, auc_ci_low, auc_ci_high, gini, ks, average_precision, brier, log_loss,
     accuracy, baseline_accuracy, f1, "precision", recall, specificity, n, n_pos, n_missing
-FROM model_summary('{rows}', {label}, {score}{threshold}{weight_kind}{options})
+FROM model_summary('{rows}', {label}, {score}{options})

@@ -4,21 +4,16 @@ from typing import Any
 
 import sqlglot
 
-from sqlroc.calls import COSTS
-from sqlroc.connections import session
+from sqlroc.catalog.declarations import DECLARED, Declaration, Role
+from sqlroc.catalog.macros import table_macro
+from sqlroc.catalog.names import listed
+from sqlroc.catalog.quoting import Sql, identifier, literal, macro_call
+from sqlroc.database.connections import session
+from sqlroc.database.view_queries import ViewSpec
 from sqlroc.engines.translation import DIALECTS, translate
 from sqlroc.errors import SqlrocError, translated_errors
-from sqlroc.labels import Labels, label_texts, unless_weightless
-from sqlroc.macros import table_macro
-from sqlroc.names import listed
-from sqlroc.quoting import Sql, identifier, literal, macro_call
-from sqlroc.view_queries import ViewSpec
+from sqlroc.running.labels import Labels, label_texts, unless_weightless
 
-FUNCTIONS = [
-    "confusion_at", "roc_points", "auc", "youden_cutoff", "min_cost_cutoff", "threshold_sweep", "corner_cutoff",
-    "best_cutoff", "cost_curve", "pr_points", "average_precision", "gains_table", "model_summary",
-    "confusion_matrix", "auc_ci",
-]  # fmt: skip
 VIEWS = ["summary", "roc", "pr", "sweep", "cutoffs", "costs", "gains"]
 _VIEW_ARGUMENTS = [
     "prefix",
@@ -49,18 +44,24 @@ def to_sql(function: str, source: str, label: str, score: str, *, dialect: str, 
     """
     if dialect not in DIALECTS:
         raise SqlrocError(f"dialect is {dialect!r}, but must be one of {', '.join(DIALECTS)}.")
-    if function not in [*FUNCTIONS, "views"]:
-        raise SqlrocError(f"{function!r} has no standalone form. These have: {', '.join(FUNCTIONS)}, and views.")
+    if function not in [*standalone_functions(), "views"]:
+        raise SqlrocError(
+            f"{function!r} has no standalone form. These have: {', '.join(standalone_functions())}, and views."
+        )
     with translated_errors():
         parts = _table_parts(source)
         table = identifier(*parts)
         positive, negative = arguments.pop("positive", None), arguments.pop("negative", None)
-        if function == "confusion_matrix" and positive is not None:
-            raise SqlrocError("confusion_matrix takes no positive label.")
+        if function != "views" and positive is not None and not DECLARED[function].having(Role.OUTCOME):
+            raise SqlrocError(f"{function} takes no positive label.")
         truth = _label(table, _column("label", label), _column("weight", arguments.get("weight")), positive, negative)
         if function == "views":
             return _views(table, parts[-1], truth, _column("score", score), dialect, arguments)
-        return _select(function, table, truth, _column("score", score), dialect, arguments)
+        return _select(DECLARED[function], table, truth, score, dialect, arguments)
+
+
+def standalone_functions() -> list[str]:
+    return sorted(name for name, function in DECLARED.items() if function.standalone)
 
 
 def _table_parts(source: str) -> list[str]:
@@ -96,7 +97,7 @@ def _label(table: Sql, column: Sql, weight: Sql | None, positive: Labels | None,
     text = f"sqlroc_label_text({column})"
     checks, truth = (
         f"sqlroc_check_positive_occurs(text, {positives})",
-        f"sqlroc_label_among({column}, {positives}, {negatives})",
+        f"label_among({column}, {positives}, {negatives})",
     )
     if negative is None:
         checks += f" AND sqlroc_check_one_other(text, {positives}) AND sqlroc_check_no_nan(text)"
@@ -121,31 +122,31 @@ def _refuse_unknown(function: str, arguments: dict[str, Any], allowed: list[str]
         )
 
 
-def _select(function: str, table: Sql, label: Sql, score: Sql, dialect: str, arguments: dict[str, Any]) -> str:
-    macro = table_macro(function)
-    _refuse_unknown(function, arguments, [name for name in macro.parameter_names[3:] if name != "cluster"])
-    if absent := [name for name in macro.required[3:] if name not in arguments]:
-        raise SqlrocError(f"{function} needs {' and '.join(absent)}.")
-    groups = {f"sqlroc_g{index}": name for index, name in enumerate(listed(arguments.pop("group_by", None)))}
-    values = dict(zip(macro.required[1:3], [label, score], strict=True))
-    if (weight := arguments.pop("weight", None)) is not None:
-        values["weight"] = _column("weight", weight)
-    values |= {name: _cost(arguments[name]) for name in COSTS if isinstance(arguments.get(name), str)}
-    if arguments.get("thresholds") is not None:
-        arguments["thresholds"] = [
-            each if isinstance(each, str | None) else float(each) for each in arguments["thresholds"]
-        ]
-    named = arguments | {name: Sql(f"sqlroc_v_{name}") for name in values} | {"group_by": list(groups)}
-    call = macro_call(macro.name, ["sqlroc_predictions", *(named.pop(name) for name in macro.required[1:])], named)
-    columns = {f"sqlroc_v_{name}": value for name, value in values.items()} | {
-        alias: _column("group_by", name) for alias, name in groups.items()
-    }
+def _select(function: Declaration, table: Sql, label: Sql, score: str, dialect: str, given: dict[str, Any]) -> str:
+    first, second, *others = function.roles
+    _refuse_unknown(function.name, given, [name for name in others if function.roles[name] is not Role.KEY])
+    if absent := [name for name in table_macro(function.name).required[3:] if name not in given]:
+        raise SqlrocError(f"{function.name} needs {' and '.join(absent)}.")
+    columns: dict[str, Sql] = {}
+    groups: dict[str, str] = {}
+
+    def alias(column: Any, reading: str, argument: str) -> str:
+        name = f"sqlroc_g{len(groups)}" if reading == "key" else f"sqlroc_v_{argument}"
+        columns[name] = column if isinstance(column, Sql) else _column(argument, column)
+        if reading == "key":
+            groups[name] = column
+        return name
+
+    arguments = function.bind({first: label, second: score, **given}, alias)
+    if "thresholds" in arguments:  # Other engines want one type in a list.
+        arguments["thresholds"] = [each if each is None else float(each) for each in arguments["thresholds"]]
+    call = function.call("sqlroc_predictions", arguments)
     # A weight other than 1 makes the macro ask for weight_kind.
-    made_up = ", ".join(f"{2 if alias == 'sqlroc_v_weight' else 1} AS {alias}" for alias in columns)
+    made_up = ", ".join(f"{2 if name == 'sqlroc_v_weight' else 1} AS {name}" for name in columns)
     _try_arguments(f"WITH sqlroc_predictions AS (SELECT {made_up}) FROM {call}")
-    selection = ", ".join(f"{value} AS {alias}" for alias, value in columns.items())
+    selection = ", ".join(f"{value} AS {name}" for name, value in columns.items())
     query = f"WITH sqlroc_predictions AS (SELECT {selection} FROM {table}) FROM {call}"
-    return translate(query, dialect, weighted=weight is not None, real_names=groups)
+    return translate(query, dialect, weighted="weight" in arguments, real_names=groups)
 
 
 def _try_arguments(query: str) -> None:

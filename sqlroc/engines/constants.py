@@ -6,9 +6,9 @@ from typing import Any
 import sqlglot
 from sqlglot import exp
 
-from sqlroc.connections import session
-from sqlroc.macros import all_macros
-from sqlroc.quoting import literal
+from sqlroc.catalog.macros import all_macros
+from sqlroc.catalog.quoting import literal
+from sqlroc.database.connections import session
 
 _CONSTANT = (exp.Literal, exp.Boolean, exp.Null, exp.Array, exp.Cast, exp.DataType, exp.Paren, exp.Neg)
 _OPERATORS = (
@@ -73,7 +73,7 @@ def simplified(node: exp.Expr) -> exp.Expr:
             return exp.DPipe(this=node.this.this.copy(), expression=exp.Literal.string(left.name + right.name))
         case exp.Bracket(this=exp.Struct() as struct, expressions=[exp.Literal() as key]):
             (field,) = (each for each in struct.expressions if each.this.name == key.name)
-            return exp.maybe_parse(field.expression)
+            return field.expression  # type: ignore[no-any-return]
         case exp.ArrayContains(this=exp.Array() as items):
             return node.expression.isin(*items.expressions)  # type: ignore[no-any-return]
         case exp.Case():

@@ -6,8 +6,8 @@ from functools import cache
 import sqlglot
 from sqlglot import exp
 
+from sqlroc.catalog.macros import Macro
 from sqlroc.engines import constants
-from sqlroc.macros import Macro
 
 GIVEN = "sqlroc_given"
 

@@ -3,11 +3,11 @@
 import sqlglot
 from sqlglot import exp
 
+from sqlroc.catalog.macros import Macro, all_macros, parse, read_sql
+from sqlroc.catalog.names import refuse_clashes
+from sqlroc.catalog.quoting import literal
 from sqlroc.engines import columns, rewrites
 from sqlroc.engines.inlining import Inliner, branches
-from sqlroc.errors import SqlrocError
-from sqlroc.macros import Macro, all_macros, parse, read_sql
-from sqlroc.quoting import literal
 
 # The files of sql/engines whose macros replace DuckDB's.
 DIALECTS = {
@@ -40,11 +40,7 @@ def translate(query: str, dialect: str, *, weighted: bool, real_names: dict[str,
     whole = {"point"} | (COUNTS if dialect == "postgres" and not weighted else set())
     for select in branches(final):
         select.set("expressions", [_finished(each, real_names, whole) for each in select.expressions])
-    names = [name.lower() for name in final.named_selects]
-    if repeated := [name for name in names if names.count(name) > 1]:
-        raise SqlrocError(
-            f"the group column {repeated[0]!r} is given twice or has the name of a result column. Rename it first."
-        )
+    refuse_clashes([name.lower() for name in final.named_selects])
     for name, step in steps.items():
         # PostgreSQL would copy the subquery that checks the labels to each use of the label.
         is_fenced = dialect == "postgres" and step.find(exp.Subquery) is not None

@@ -1,1 +1,1 @@
-"""A typed function for each table macro. docs/functions.md describes the arguments that they share."""
+"""The one declaration of each function: a typed signature, in the family of its SQL file."""

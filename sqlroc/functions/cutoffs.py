@@ -1,35 +1,46 @@
-"""More ways to choose a cutoff, and its use on new rows."""
+"""Choosing a cutoff, and using it."""
 
 import polars as pl
 
-from sqlroc.calls import Columns, Cost, Direction, call
-from sqlroc.labels import Labels
-from sqlroc.own_metrics import Metric
-from sqlroc.sources import Column, Data
-from sqlroc.storage import Connection
+from sqlroc.functions.arguments import (
+    Connection,
+    Cost,
+    Cutoffs,
+    Data,
+    Direction,
+    Keys,
+    Labels,
+    Number,
+    Objective,
+    Outcome,
+    Score,
+    Scores,
+    declared,
+)
 
 
+@declared(standalone=True)
 def corner_cutoff(
     data: Data,
-    label: Column,
-    score: Columns,
+    label: Outcome,
+    score: Scores,
     *,
     positive: Labels | None = None,
     negative: Labels | None = None,
-    group_by: Columns = (),
-    weight: Column | None = None,
+    group_by: Keys = (),
+    weight: Number | None = None,
     lower_is_positive: Direction = False,
     con: Connection | None = None,
 ) -> pl.DataFrame:
     """The threshold nearest to sensitivity = specificity = 1."""
-    return call("corner_cutoff", locals())
 
 
+@declared(standalone=True)
 def best_cutoff(
     data: Data,
-    label: Column,
-    score: Columns,
-    maximize: str | Metric = "f1",
+    label: Outcome,
+    score: Scores,
+    maximize: Objective = "f1",
     min_recall: float = 0,
     min_specificity: float = 0,
     min_precision: float = 0,
@@ -38,8 +49,8 @@ def best_cutoff(
     *,
     positive: Labels | None = None,
     negative: Labels | None = None,
-    group_by: Columns = (),
-    weight: Column | None = None,
+    group_by: Keys = (),
+    weight: Number | None = None,
     lower_is_positive: Direction = False,
     con: Connection | None = None,
 ) -> pl.DataFrame:
@@ -51,13 +62,13 @@ def best_cutoff(
     >>> best_cutoff(rows, "ill", "p", "specificity", min_recall=0.95)["threshold"].item()
     0.4
     """
-    return call("best_cutoff", locals())
 
 
+@declared()
 def compare_cutoffs(
     data: Data,
-    label: Column,
-    score: Columns,
+    label: Outcome,
+    score: Scores,
     cost_fp: Cost | None = None,
     cost_fn: Cost | None = None,
     cost_tp: Cost = 0,
@@ -65,19 +76,19 @@ def compare_cutoffs(
     *,
     positive: Labels | None = None,
     negative: Labels | None = None,
-    group_by: Columns = (),
-    weight: Column | None = None,
+    group_by: Keys = (),
+    weight: Number | None = None,
     lower_is_positive: Direction = False,
     con: Connection | None = None,
 ) -> pl.DataFrame:
     """The cutoffs of the usual rules side by side, each with what it would cost."""
-    return call("compare_cutoffs", locals())
 
 
+@declared()
 def review_band(
     data: Data,
-    label: Column,
-    score: Columns,
+    label: Outcome,
+    score: Scores,
     cost_fp: Cost,
     cost_fn: Cost,
     cost_review: Cost,
@@ -85,20 +96,20 @@ def review_band(
     *,
     positive: Labels | None = None,
     negative: Labels | None = None,
-    group_by: Columns = (),
-    weight: Column | None = None,
+    group_by: Keys = (),
+    weight: Number | None = None,
     lower_is_positive: Direction = False,
     con: Connection | None = None,
 ) -> pl.DataFrame:
     """The cheapest pair of cutoffs when the rows between them go to a reviewer who decides rightly."""
-    return call("review_band", locals())
 
 
+@declared(keeps_rows=True)
 def apply_cutoffs(
     data: Data,
-    score: Column,
-    cutoffs: pl.DataFrame,
-    group_by: Columns = (),
+    score: Score,
+    cutoffs: Cutoffs,
+    group_by: Keys = (),
     *,
     lower_is_positive: bool | None = None,
     con: Connection | None = None,
@@ -107,4 +118,52 @@ def apply_cutoffs(
 
     The direction is that of the cutoffs. `lower_is_positive` is for a table of your own that does not record it.
     """
-    return call("apply_cutoffs", locals())
+
+
+@declared(standalone=True)
+def youden_cutoff(
+    data: Data,
+    label: Outcome,
+    score: Scores,
+    *,
+    positive: Labels | None = None,
+    negative: Labels | None = None,
+    group_by: Keys = (),
+    weight: Number | None = None,
+    lower_is_positive: Direction = False,
+    con: Connection | None = None,
+) -> pl.DataFrame:
+    """The threshold that maximises sensitivity + specificity - 1; of equal ones, that which flags fewest.
+
+    >>> rows = pl.DataFrame({"ill": [1, 0, 1, 0], "p": [0.9, 0.6, 0.4, 0.2]})
+    >>> youden_cutoff(rows, "ill", "p")["threshold"].item()
+    0.9
+    """
+
+
+@declared(standalone=True)
+def min_cost_cutoff(
+    data: Data,
+    label: Outcome,
+    score: Scores,
+    cost_fp: Cost,
+    cost_fn: Cost,
+    cost_tp: Cost = 0,
+    cost_tn: Cost = 0,
+    max_flagged: float | None = None,
+    *,
+    positive: Labels | None = None,
+    negative: Labels | None = None,
+    group_by: Keys = (),
+    weight: Number | None = None,
+    lower_is_positive: Direction = False,
+    con: Connection | None = None,
+) -> pl.DataFrame:
+    """The cheapest threshold that flags at most `max_flagged` rows.
+
+    Each cost is a number or a column; a gain is a negative cost.
+
+    >>> rows = pl.DataFrame({"ill": [1, 0, 1, 0], "p": [0.9, 0.6, 0.4, 0.2]})
+    >>> min_cost_cutoff(rows, "ill", "p", cost_fp=1, cost_fn=5).select("threshold", "total_cost").row(0)
+    (0.4, 1.0)
+    """

@@ -1,102 +1,113 @@
-"""Intervals, tests, and whether a cutoff holds on new rows. Weighted rows need `weight_kind`."""
+"""Intervals, tests, and whether a cutoff holds on new rows."""
 
 from typing import Literal
 
 import polars as pl
 
-from sqlroc.calls import DEFAULT_THRESHOLD, Columns, Cost, Direction, WeightKind, call
-from sqlroc.labels import Labels
-from sqlroc.sources import Column, Data
-from sqlroc.storage import Connection
+from sqlroc.functions.arguments import (
+    DEFAULT_THRESHOLD,
+    Connection,
+    Cost,
+    Data,
+    Direction,
+    Key,
+    Keys,
+    Labels,
+    Number,
+    Outcome,
+    Rule,
+    Scores,
+    WeightKind,
+    declared,
+)
 
-Rule = Literal["youden", "corner", "min_cost", "best"]
 
-
+@declared(standalone=True)
 def auc_ci(
     data: Data,
-    label: Column,
-    score: Columns,
+    label: Outcome,
+    score: Scores,
     level: float = 0.95,
-    cluster: Column | None = None,
+    cluster: Key | None = None,
     weight_kind: WeightKind | None = None,
     *,
     positive: Labels | None = None,
     negative: Labels | None = None,
-    group_by: Columns = (),
-    weight: Column | None = None,
+    group_by: Keys = (),
+    weight: Number | None = None,
     lower_is_positive: Direction = False,
     con: Connection | None = None,
 ) -> pl.DataFrame:
     """The AUC with its DeLong interval. Give `cluster` where several rows come from one patient or customer."""
-    return call("auc_ci", locals())
 
 
+@declared()
 def compare_auc(
     data: Data,
-    label: Column,
-    score_a: Column,
-    score_b: Column,
+    label: Outcome,
+    score_a: Number,
+    score_b: Number,
     level: float = 0.95,
-    cluster: Column | None = None,
+    cluster: Key | None = None,
     weight_kind: WeightKind | None = None,
     *,
     positive: Labels | None = None,
     negative: Labels | None = None,
-    group_by: Columns = (),
-    weight: Column | None = None,
+    group_by: Keys = (),
+    weight: Number | None = None,
     lower_is_positive_a: bool = False,
     lower_is_positive_b: bool = False,
     con: Connection | None = None,
 ) -> pl.DataFrame:
     """DeLong's paired test of `auc_a - auc_b`, on the rows that have both scores."""
-    return call("compare_auc", locals())
 
 
+@declared()
 def confusion_ci(
     data: Data,
-    label: Column,
-    score: Columns,
+    label: Outcome,
+    score: Scores,
     threshold: float = DEFAULT_THRESHOLD,
     level: float = 0.95,
     weight_kind: WeightKind | None = None,
     *,
     positive: Labels | None = None,
     negative: Labels | None = None,
-    group_by: Columns = (),
-    weight: Column | None = None,
+    group_by: Keys = (),
+    weight: Number | None = None,
     lower_is_positive: Direction = False,
     con: Connection | None = None,
 ) -> pl.DataFrame:
     """Accuracy, precision, recall, specificity and npv at one threshold, with Wilson intervals."""
-    return call("confusion_ci", locals())
 
 
+@declared()
 def swap_set(
     data: Data,
-    label: Column,
-    score_a: Column,
-    score_b: Column,
+    label: Outcome,
+    score_a: Number,
+    score_b: Number,
     threshold_a: float = DEFAULT_THRESHOLD,
     threshold_b: float = DEFAULT_THRESHOLD,
     weight_kind: WeightKind | None = None,
     *,
     positive: Labels | None = None,
     negative: Labels | None = None,
-    group_by: Columns = (),
-    weight: Column | None = None,
+    group_by: Keys = (),
+    weight: Number | None = None,
     lower_is_positive_a: bool = False,
     lower_is_positive_b: bool = False,
     con: Connection | None = None,
 ) -> pl.DataFrame:
     """What changes if model b replaces model a, with McNemar's test."""
-    return call("swap_set", locals())
 
 
+@declared()
 def validate_cutoff(
     data: Data,
-    label: Column,
-    score: Columns,
-    fold: Column,
+    label: Outcome,
+    score: Scores,
+    fold: Key,
     rule: Rule = "youden",
     scheme: Literal["others", "earlier"] = "others",
     *,
@@ -112,19 +123,19 @@ def validate_cutoff(
     max_flag_rate: float = 1,
     positive: Labels | None = None,
     negative: Labels | None = None,
-    group_by: Columns = (),
-    weight: Column | None = None,
+    group_by: Keys = (),
+    weight: Number | None = None,
     lower_is_positive: Direction = False,
     con: Connection | None = None,
 ) -> pl.DataFrame:
     """For each fold: the threshold that the rule chooses on the other or earlier folds, and how it does on this one."""
-    return call("validate_cutoff", locals())
 
 
+@declared()
 def bootstrap_cutoff(
     data: Data,
-    label: Column,
-    score: Columns,
+    label: Outcome,
+    score: Scores,
     rule: Rule = "youden",
     replicates: int = 200,
     seed: int = 0,
@@ -143,10 +154,9 @@ def bootstrap_cutoff(
     max_flag_rate: float = 1,
     positive: Labels | None = None,
     negative: Labels | None = None,
-    group_by: Columns = (),
-    weight: Column | None = None,
+    group_by: Keys = (),
+    weight: Number | None = None,
     lower_is_positive: Direction = False,
     con: Connection | None = None,
 ) -> pl.DataFrame:
     """A rule's threshold with a bootstrap interval, and its apparent and out-of-bag value."""
-    return call("bootstrap_cutoff", locals())

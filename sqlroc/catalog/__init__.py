@@ -1,0 +1,1 @@
+"""What there is: the macros, the declared functions, and how names and values are written in SQL."""

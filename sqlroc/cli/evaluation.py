@@ -1,0 +1,289 @@
+"""Everything that `sqlroc evaluate` works out about one file."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+import sqlroc
+from sqlroc.catalog.declarations import DECLARED, DEFAULT_THRESHOLD, Role
+from sqlroc.catalog.names import find, listed, listing, refuse_clashes
+from sqlroc.catalog.quoting import Sql, identifier
+from sqlroc.data.sources import Needs, meet_half_floats, open_source
+from sqlroc.database.storage import Connection
+from sqlroc.errors import SqlrocError, translated_errors
+from sqlroc.functions.arguments import Cost, Cutoffs, Data, Direction, Keys, Number, Outcome, Scores, declared
+from sqlroc.running.labels import label_expression, unless_weightless
+
+TABLE = "sqlroc_evaluated"
+SHARED_ROWS = "sqlroc_scored_by_all"
+PROBABILITIES = (0.0, 1.0)
+LABEL = "sqlroc_outcome"
+MOST_IN_MEMORY = 30_000_000  # rows; more stay in a table, which can spill to disk
+
+# For each function: its rule in compare_cutoffs, its name for readers, and its own columns.
+RULES: dict[str, tuple[str, str, list[pl.Expr]]] = {
+    "youden_cutoff": ("youden", "Youden", [pl.col("value").alias("youden_j")]),
+    "corner_cutoff": ("corner", "corner", [pl.col("value").alias("distance")]),
+    "best_cutoff": ("best_f1", "best F1", [pl.col("value"), pl.col("threshold").is_not_null().alias("feasible")]),
+    "min_cost_cutoff": ("min_cost", "cheapest", [pl.col("total_cost"), pl.col("mean_cost")]),
+}
+
+
+@dataclass
+class Request:
+    file: Path
+    label: str
+    scores: list[str]
+    table: str | None = None
+    positive: list[str] = field(default_factory=list)
+    negative: list[str] = field(default_factory=list)
+    group_by: list[str] = field(default_factory=list)
+    weight: str | None = None
+    weight_kind: str | None = None
+    lower_is_positive: list[str] = field(default_factory=list)
+    threshold: float | None = None
+    cost_fp: float | str | None = None
+    cost_fn: float | str | None = None
+    slice_by: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if (self.cost_fp is None) != (self.cost_fn is None):
+            raise SqlrocError("give both --cost-fp and --cost-fn, or neither.")
+        if self.weight_kind and not self.weight:
+            raise SqlrocError("--weight-kind needs --weight.")
+        refuse_clashes(self.keys)
+        if len(set(self.scores)) < len(self.scores):
+            raise SqlrocError(f"a score is given twice: {listing(self.scores)}.")
+        self.lower_is_positive = [self.scores[find(name, self.scores, kind="score")] for name in self.lower_is_positive]
+
+    @property
+    def costs(self) -> dict[str, Any]:
+        return {} if self.cost_fp is None else {"cost_fp": self.cost_fp, "cost_fn": self.cost_fn}
+
+    @property
+    def keys(self) -> list[str]:
+        """The columns that tell one curve from another."""
+        return ["model"] * (len(self.scores) > 1) + self.group_by
+
+    @property
+    def slice_columns(self) -> dict[str, str]:
+        """The names to slice by, under aliases that cannot clash with a label, score or group."""
+        return {f"sqlroc_slice{index}": name for index, name in enumerate(dict.fromkeys(self.slice_by))}
+
+
+@dataclass
+class Evaluation:
+    request: Request
+    con: Connection
+    on_step: Callable[[str], None]
+    frame: pl.DataFrame | None
+    chosen: pl.DataFrame = field(default_factory=pl.DataFrame)  # the result of compare_cutoffs
+    results: dict[str, pl.DataFrame] = field(default_factory=dict)
+    given_thresholds: dict[str, float] = field(default_factory=dict)  # of the scores that --threshold applies to
+
+    def run(
+        self, function: Callable[..., pl.DataFrame], *, scores: list[str] | None = None, table: str = TABLE, **own: Any
+    ) -> pl.DataFrame:
+        """A function's result for each score, or for the given ones."""
+        self.on_step(function.__name__.removeprefix("sqlroc_"))
+        scores = scores or self.request.scores
+        directions = [score in self.request.lower_is_positive for score in scores]
+        score = scores if len(self.request.scores) > 1 else scores[0]
+        data, con = (self.frame, None) if self.frame is not None and table == TABLE else (table, self.con)
+        return function(data, LABEL, score, lower_is_positive=directions, **self._shared() | {"con": con} | own)
+
+    def _shared(self) -> dict[str, Any]:
+        return {"group_by": self.request.group_by, "weight": self.request.weight, "con": self.con}
+
+    def compute(self) -> None:
+        request, results = self.request, self.results
+        self.given_thresholds = self._given_thresholds()
+        summary = self._at_thresholds(sqlroc.model_summary, DEFAULT_THRESHOLD, weight_kind=request.weight_kind)
+        if not summary["n"].sum():
+            raise SqlrocError(f"{request.file} has no row with both a label and a score.")
+        results["model_summary"] = summary
+        results["auc"] = summary.select(*self.key_columns(), "auc", "gini", "n_pos", "n_neg", "n_missing")
+        if len(request.scores) > 1:
+            results["ranking"] = self._auc_on_shared_rows()
+        if request.weight is None or request.weight_kind:
+            interval = {"se": "auc_se", "ci_low": "auc_ci_low", "ci_high": "auc_ci_high"}
+            results["auc_ci"] = summary.select(
+                *self.key_columns(), "auc", **interval, n_pos="n_pos", n_neg="n_neg", n_missing="n_missing"
+            )
+            if len(request.scores) > 1 and not self.best_curves().is_empty():
+                results["compare_auc"] = self._differences_from_best()
+        # The summary has an accuracy exactly where a threshold was given or 0.5 applies.
+        with_threshold = summary.filter(pl.col("accuracy").is_not_null())
+        if not with_threshold.is_empty():
+            at_threshold = self._at_thresholds(sqlroc.confusion_at, float(DEFAULT_THRESHOLD))
+            results["confusion_at"] = self.matching(at_threshold, with_threshold)
+        self.chosen = self.run(sqlroc.compare_cutoffs, **request.costs)
+        for function, (rule, _, measures) in RULES.items():
+            if rule != "min_cost" or request.costs:
+                rows = self.chosen.filter(rule=rule).drop("rule")
+                figures = rows.columns[rows.columns.index("tp") :]
+                results[function] = rows.select(*self.key_columns(), "threshold", *measures, *figures)
+
+    def _given_thresholds(self) -> dict[str, float]:
+        """Scores may have different scales, and a threshold is meant for those on whose scale it lies."""
+        scores, threshold = self.request.scores, self.request.threshold
+        if threshold is None:
+            return {}
+        if len(scores) == 1:
+            return {scores[0]: threshold}
+        scales = {score: self._scale(score) for score in scores}
+        fitting = [score for score, (low, high) in scales.items() if low <= threshold <= high]
+        return dict.fromkeys(fitting or [score for score in scores if scales[score] != PROBABILITIES], threshold)
+
+    def _scale(self, score: str) -> tuple[float, float]:
+        """From the lowest score that is judged to the highest, or from 0 to 1 for probabilities."""
+        request = self.request
+        label = unless_weightless(identifier(LABEL), identifier(request.weight) if request.weight else None)
+        ((low, high, are_probabilities),) = self.con.execute(f"""
+            SELECT min(score), max(score), bool_and(sqlroc_is_probability(score, false))
+            FROM (SELECT sqlroc_double({identifier(score)}) AS score FROM {TABLE} WHERE {label} IS NOT NULL)
+        """).fetchall()
+        return PROBABILITIES if are_probabilities or low is None else (low, high)
+
+    def _at_thresholds(self, function: Callable[..., pl.DataFrame], default: float, **own: Any) -> pl.DataFrame:
+        """A function's result for each score, at the given threshold where that applies."""
+        return pl.concat(
+            self.run(function, scores=list(scores), threshold=default if given is None else given, **own)
+            for given, scores in groupby(self.request.scores, self.given_thresholds.get)
+        )
+
+    def _auc_on_shared_rows(self) -> pl.DataFrame:
+        areas = self.results["auc"]
+        if areas["n_missing"].sum():
+            scores = [identifier(score) for score in self.request.scores]
+            all_scored = " AND ".join(f"{score} IS NOT NULL" for score in scores)
+            # The other rows stay, without scores, so that every group and label still occurs.
+            blanked = ", ".join(f"CASE WHEN {all_scored} THEN {score} END AS {score}" for score in scores)
+            self.con.execute(f"CREATE TEMP VIEW {SHARED_ROWS} AS SELECT * REPLACE ({blanked}) FROM {TABLE}")
+            areas = self.run(sqlroc.auc, table=SHARED_ROWS)
+        return areas.select(
+            *self.key_columns(), "auc", pl.sum_horizontal("n_pos", "n_neg").alias("n"), "n_pos", "n_neg"
+        )
+
+    @property
+    def ranking(self) -> pl.DataFrame:
+        """Each curve's `auc` and `n` on the rows that all models scored."""
+        return self.results.get("ranking", self.results["model_summary"])
+
+    def best_curves(self) -> pl.DataFrame:
+        """The ranking's best row in each group that has one, from the highest AUC down."""
+        ranked = self.ranking.drop_nulls("auc").sort("auc", descending=True, maintain_order=True)
+        groups = [pl.selectors.by_name(key) for key in self.request.group_by]
+        return ranked.filter(pl.struct(groups).is_first_distinct()) if groups else ranked.head(1)
+
+    def key_columns(self) -> list[pl.selectors.Selector]:
+        return [pl.selectors.by_name(key) for key in self.request.keys]
+
+    def matching(self, rows: pl.DataFrame, curves: pl.DataFrame) -> pl.DataFrame:
+        """The rows that belong to one of the curves."""
+        keys = self.request.keys
+        return rows.join(curves, on=keys, how="semi", nulls_equal=True, maintain_order="left") if keys else rows
+
+    def _differences_from_best(self) -> pl.DataFrame:
+        request = self.request
+        best = pl.col("model").sort_by("auc", descending=True, maintain_order=True).first()
+        pairs = (
+            self.ranking.drop_nulls("auc")
+            .select(*self.key_columns(), best=best.over(request.group_by or pl.lit(0)))
+            .filter(pl.col("model") != pl.col("best"))
+        )
+        tests = []
+        for model, best_model in pairs.select("model", "best").unique(maintain_order=True).rows():
+            self.on_step("compare_auc")
+            test = sqlroc.compare_auc(
+                TABLE,
+                LABEL,
+                model,
+                best_model,
+                weight_kind=request.weight_kind,  # type: ignore[arg-type]
+                lower_is_positive_a=model in request.lower_is_positive,
+                lower_is_positive_b=best_model in request.lower_is_positive,
+                **self._shared(),
+            )
+            tests.append(test.with_columns(model=pl.lit(model), best=pl.lit(best_model)))
+        return pairs.join(pl.concat(tests), on=pairs.columns, nulls_equal=True, maintain_order="left")
+
+    def cutoffs(self) -> pl.DataFrame:
+        """Each curve's rules side by side, with what each would cost where costs are given."""
+        request = self.request
+        figures = ["threshold", "tp", "fp", "fn", "tn", "recall", "specificity", "precision", "flag_rate", "total_cost"]
+        names = {rule: name for rule, name, _ in RULES.values()}
+        rows = self.chosen.with_columns(sqlroc_rule=pl.col("rule").replace_strict(names))
+        if (at_threshold := self.results.get("confusion_at")) is not None:
+            score = pl.col("model") if len(request.scores) > 1 else pl.lit(request.scores[0])
+            rule = pl.when(score.is_in(list(self.given_thresholds))).then(pl.lit("given")).otherwise(pl.lit("default"))
+            at_threshold = self.confusion_at_cutoffs(at_threshold) if request.costs else at_threshold
+            rows = pl.concat([at_threshold.with_columns(sqlroc_rule=rule), rows], how="diagonal")
+        rows = rows.select(*self.key_columns(), "sqlroc_rule", *figures)
+        curves = self.results["auc"].select(self.key_columns())
+        return (
+            curves.join(rows, on=request.keys, nulls_equal=True, maintain_order="left_right") if request.keys else rows
+        )
+
+    def confusion_at_cutoffs(self, cutoffs: pl.DataFrame) -> pl.DataFrame:
+        """The columns of confusion_at, and the total cost, at each curve's own thresholds."""
+        request = self.request
+        by_score = {
+            score: cutoffs.filter(model=score) if len(request.scores) > 1 else cutoffs for score in request.scores
+        }
+        return pl.concat(
+            self.run(sqlroc_confusion_at_cutoffs, scores=[score], cutoffs=rows, **request.costs)
+            for score, rows in by_score.items()
+            if not rows.is_empty()
+        )
+
+
+@declared()
+def sqlroc_confusion_at_cutoffs(
+    data: Data,
+    label: Outcome,
+    score: Scores,
+    cutoffs: Cutoffs,
+    cost_fp: Cost = 0,
+    cost_fn: Cost = 0,
+    *,
+    group_by: Keys = (),
+    weight: Number | None = None,
+    lower_is_positive: Direction = False,
+    con: Connection | None = None,
+) -> pl.DataFrame:
+    """The columns of `confusion_at`, and the total cost, at each group's own thresholds."""
+
+
+@contextmanager
+def evaluate(request: Request, *, on_step: Callable[[str], None]) -> Iterator[Evaluation]:
+    """Reads the columns that the request names, once, and keeps them open for further questions."""
+    needs = Needs()
+    given = {"label": request.label, "weight": request.weight, "group_by": request.group_by, **request.costs}
+    label = DECLARED["compare_cutoffs"].bind(given, needs.add)["label"]
+    for score in request.scores:
+        needs.add(score, Role.SCORE.reading)
+    columns = {needs.name(alias): alias for alias in needs.columns if alias != label}
+    columns |= {alias: needs.add(name, "key") for alias, name in request.slice_columns.items()}
+    on_step("reading")
+    with translated_errors(), ExitStack() as cleanup:
+        source = cleanup.enter_context(open_source(request.file, needs, None, request.table))
+        if len({name.lower() for name in columns}) < len(columns):
+            raise SqlrocError(f"two of the columns {listing(needs.names())} differ only in letter case. Rename one.")
+        meet_half_floats(source, [columns[score] for score in request.scores], listed(request.threshold))
+        weight = Sql(columns[request.weight]) if request.weight else None
+        positive, negative = request.positive or None, request.negative or None
+        outcome = label_expression(source.con, source.query, label, weight, positive, negative)
+        selection = ", ".join(f"{alias} AS {identifier(name)}" for name, alias in (columns | {LABEL: outcome}).items())
+        ((n_rows,),) = source.con.execute(
+            f"CREATE TEMP TABLE {TABLE} AS SELECT {selection} FROM ({source.query})"
+        ).fetchall()
+        frame = source.con.table(TABLE).pl() if n_rows <= MOST_IN_MEMORY else None
+        evaluation = Evaluation(request, source.con, on_step, frame)
+        evaluation.compute()
+        yield evaluation

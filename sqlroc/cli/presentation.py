@@ -1,0 +1,222 @@
+"""An evaluation in words and formatted cells, for the terminal and the report alike."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from sqlroc.cli.evaluation import Evaluation
+
+MISSING = "-"
+MOST_NOTES = 12
+
+
+@dataclass
+class TextTable:
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    n_names: int  # how many leading columns are names and not figures
+
+
+def rate(value: float | None) -> str:
+    if value is None:
+        return MISSING
+    return f"{value:.{5 if 0 < abs(value) < 0.001 else 4 if 0 < abs(value) < 0.01 else 3}f}"
+
+
+def distinct_rates(first: float, second: float) -> tuple[str, str]:
+    """Two rates, with enough digits to show that they differ."""
+    digits = next((count for count in range(3, 10) if round(first, count) != round(second, count)), 3)
+    return f"{first:.{digits}f}", f"{second:.{digits}f}"
+
+
+def amount(value: float | None) -> str:
+    if value is None:
+        return MISSING
+    return f"{value:,.0f}" if value == round(value) else f"{value:,.2f}" if abs(value) >= 1 else f"{value:.3g}"
+
+
+def threshold(value: float | None) -> str:
+    """With all of its digits, because a rounded threshold flags other rows."""
+    if value is None:
+        return MISSING
+    return "flag nothing" if math.isinf(value) else repr(value).removesuffix(".0")
+
+
+def name(value: object) -> str:
+    """A user's text, with control characters shown and not obeyed."""
+    text = "(missing)" if value is None else str(value)
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def interval(low: float | None, high: float | None) -> str:
+    return MISSING if low is None else f"{rate(low)} to {rate(high)}"
+
+
+def p_value(value: float | None) -> str:
+    return MISSING if value is None else "< 1e-300" if value < 1e-300 else f"{value:.2g}"
+
+
+def curve_name(evaluation: Evaluation, row: dict[str, Any]) -> str:
+    request = evaluation.request
+    model = row["model"] if len(request.scores) > 1 else request.scores[0]
+    return ", ".join([name(model), *(f"{name(key)} = {name(row[key])}" for key in request.group_by)])
+
+
+def counted(evaluation: Evaluation, noun: str) -> str:
+    """With weights, every count is a sum of weights."""
+    return f"weighted {noun}" if evaluation.request.weight else noun
+
+
+def _rows_differ(evaluation: Evaluation) -> bool:
+    """Whether a model scored rows that another did not."""
+    own, shared = (
+        rows["n"].cast(pl.Float64).sort() for rows in (evaluation.results["model_summary"], evaluation.ranking)
+    )
+    return not own.is_close(shared, rel_tol=1e-12).all()
+
+
+def _table(
+    evaluation: Evaluation, title: str, rows: pl.DataFrame, cells: dict[str, Any], n_names: int = 0
+) -> TextTable:
+    """`cells` gives each heading its format and the columns that the format takes."""
+    request = evaluation.request
+    keys = request.keys or ["model"]
+    body = [
+        [name(row.get(key, request.scores[0])) for key in keys]
+        + [show(*(row[column] for column in columns)) for show, *columns in cells.values()]
+        for row in rows.iter_rows(named=True)
+    ]
+    return TextTable(title, [*map(name, keys), *cells], body, len(keys) + n_names)
+
+
+def _models(evaluation: Evaluation) -> TextTable:
+    results, summary = evaluation.results, evaluation.results["model_summary"]
+    cells: dict[str, Any] = {"AUC": (rate, "auc")}
+    if "auc_ci" in results:
+        cells["95% interval"] = (interval, "auc_ci_low", "auc_ci_high")
+    cells["avg precision"] = (rate, "average_precision")
+    if "confusion_at" in results and results["confusion_at"]["threshold"].n_unique() == 1:
+        cells[f"accuracy at {threshold(results['confusion_at']['threshold'][0])}"] = (rate, "accuracy")
+    elif "confusion_at" in results:
+        thresholds = results["confusion_at"].select(*evaluation.key_columns(), "threshold")
+        summary = summary.join(thresholds, evaluation.request.keys, "left", nulls_equal=True, maintain_order="left")
+        cells |= {"accuracy": (rate, "accuracy"), "at threshold": (threshold, "threshold")}
+    cells |= {"baseline": (rate, "baseline_accuracy")} | _sizes(evaluation)
+    return _table(evaluation, "Models (the baseline always guesses the larger class)", summary, cells)
+
+
+def _sizes(evaluation: Evaluation) -> dict[str, Any]:
+    return {counted(evaluation, "rows"): (amount, "n"), counted(evaluation, "positives"): (amount, "n_pos")}
+
+
+def tables(evaluation: Evaluation, cutoffs: pl.DataFrame) -> list[TextTable]:
+    results, request = evaluation.results, evaluation.request
+    found, rows_differ = [_models(evaluation)], _rows_differ(evaluation)
+    if rows_differ:
+        cells = {"AUC": (rate, "auc")} | _sizes(evaluation)
+        found.append(_table(evaluation, "Ranking (on the rows that all models scored)", evaluation.ranking, cells))
+    if "compare_auc" in results:
+        differences: dict[str, Any] = {
+            "best": (name, "best"),
+            "AUC difference": (rate, "difference"),
+            "95% interval": (interval, "ci_low", "ci_high"),
+            "p-value": (p_value, "p_value"),
+        }
+        if rows_differ:
+            differences[counted(evaluation, "rows")] = (amount, "n")
+        found.append(
+            _table(
+                evaluation,
+                "Difference from the best model (paired DeLong test)",
+                results["compare_auc"],
+                differences,
+                1,
+            )
+        )
+    rules: dict[str, Any] = {"rule": (name, "sqlroc_rule"), "threshold": (threshold, "threshold")}
+    rules |= {column: (rate, column) for column in ("recall", "specificity", "precision")}
+    rules |= {counted(evaluation, column): (amount, column) for column in ("tp", "fp", "fn", "tn")}
+    if request.costs:
+        rules[counted(evaluation, "cost")] = (amount, "total_cost")
+    flagged = "at or beyond" if request.lower_is_positive else "at or above"
+    return [*found, _table(evaluation, f"Cutoffs (a score {flagged} the threshold is flagged)", cutoffs, rules, 2)]
+
+
+def verdict(evaluation: Evaluation) -> str:
+    summary = evaluation.results["model_summary"]
+    judged = summary.drop_nulls("auc")
+    if judged.is_empty():
+        return "No AUC can be computed: it needs both positives and negatives."
+    if evaluation.request.group_by:
+        beating = (summary["accuracy"] > summary["baseline_accuracy"]).drop_nulls()
+        ending = f" Of {len(beating):,} accuracies, {beating.sum():,} beat their baseline." if len(beating) else ""
+        areas = judged["auc"].sort()
+        return f"The AUC runs from {rate(areas[0])} to {rate(areas[-1])} over {len(areas):,} curves.{ending}"
+    if evaluation.best_curves().is_empty():
+        return f"No model ranks best: {_why_unranked(evaluation, evaluation.ranking['n'][0])}."
+    winner = evaluation.best_curves()
+    best, rows = evaluation.matching(summary, winner).row(0, named=True), counted(evaluation, "rows")
+    verb, conditions = "ranks best, with" if summary.height > 1 else "has", ""
+    if _rows_differ(evaluation):
+        verb = f"ranks best on the {amount(winner['n'][0])} {rows} that all models scored, with"
+        conditions = f" on its own {amount(best['n'])} {rows}"
+    opening = f"{curve_name(evaluation, best)} {verb} an AUC of {rate(winner['auc'][0])}."
+    if best["accuracy"] is None:
+        return f"{opening} Its scores are not probabilities, so it has no accuracy until you choose a threshold for it."
+    if evaluation.request.threshold is not None:
+        judged_at = evaluation.matching(evaluation.results["confusion_at"], winner)["threshold"][0]
+        conditions = f" at the threshold {threshold(judged_at)}{conditions}"
+    accuracy, baseline = distinct_rates(best["accuracy"], best["baseline_accuracy"])
+    outcome = "beats" if best["accuracy"] > best["baseline_accuracy"] else "does not beat"
+    return f"{opening} Its accuracy of {accuracy}{conditions} {outcome} the baseline of {baseline}."
+
+
+def _why_unranked(evaluation: Evaluation, n_shared: float) -> str:
+    if not n_shared:
+        return "no labelled row has a score from every model"
+    return f"the {amount(n_shared)} {counted(evaluation, 'rows')} that all models scored are of one class"
+
+
+def notes(evaluation: Evaluation) -> list[str]:
+    """What a reader should know before trusting the figures."""
+    found, summary = [], evaluation.results["model_summary"]
+    for row in summary.iter_rows(named=True):
+        curve = curve_name(evaluation, row)
+        if row["auc"] is None:
+            found.append(f"{curve}: the AUC is undefined, because the rows do not have both classes.")
+        elif row["auc"] < 0.5:
+            found.append(
+                f"{curve}: an AUC of {rate(row['auc'])} is worse than guessing. "
+                "The score or the label may be reversed: check --lower-is-positive and --positive."
+            )
+        in_verdict = summary.height == 1 and row["auc"] is not None and not evaluation.request.group_by
+        if row["accuracy"] is not None and row["accuracy"] <= row["baseline_accuracy"] and not in_verdict:
+            accuracy, baseline = distinct_rates(row["accuracy"], row["baseline_accuracy"])
+            found.append(f"{curve}: an accuracy of {accuracy} does not beat the baseline of {baseline}.")
+        if row["n_missing"]:
+            rows = counted(evaluation, "rows")
+            found.append(f"{curve}: {rows} left out for a missing label or score: {amount(row['n_missing'])}.")
+    if len(found) > MOST_NOTES:
+        found[MOST_NOTES:] = [
+            f"There are {len(found) - MOST_NOTES:,} more such notes; the model table shows their causes."
+        ]
+    if _rows_differ(evaluation):
+        found.append(
+            "The models scored different rows. The ranking uses the rows that all of them scored, a paired test "
+            "those that both scored, and every other figure the model's own."
+        )
+        if evaluation.request.group_by and evaluation.ranking["auc"].has_nulls():
+            found.append("A group has no best model where the rows that all models scored lack a class.")
+    request = evaluation.request
+    if request.threshold is not None:
+        found += [
+            f"{name(score)}: --threshold {request.threshold:.15g} is outside its scale, and is not applied to it."
+            for score in request.scores
+            if score not in evaluation.given_thresholds
+        ]
+    if "auc_ci" not in evaluation.results:
+        found.append("Intervals on weighted rows need --weight-kind: frequency or sampling.")
+    return found

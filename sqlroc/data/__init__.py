@@ -1,0 +1,1 @@
+"""Frames, files and tables, made readable from SQL."""

@@ -1,0 +1,259 @@
+"""Makes any kind of `data` readable from SQL, with its columns under plain aliases."""
+
+import os
+import re
+import tempfile
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+import duckdb
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import sqlglot
+
+from sqlroc.catalog.names import find, listing
+from sqlroc.catalog.quoting import Sql, identifier, literal
+from sqlroc.data import files, frames
+from sqlroc.data.files import parquet
+from sqlroc.database.connections import connect, session
+from sqlroc.database.storage import Connection
+from sqlroc.database.upgrades import create_twins
+from sqlroc.errors import SqlrocError
+from sqlroc.interrupts import adopt
+
+if TYPE_CHECKING:
+    import pandas
+
+Data: TypeAlias = (
+    "pl.DataFrame | pl.LazyFrame | pandas.DataFrame | pa.Table | duckdb.DuckDBPyRelation | str | os.PathLike[str]"
+)
+Column: TypeAlias = str | pl.Expr
+Role: TypeAlias = Literal["label", "number", "key"]
+
+DATABASE_SUFFIXES = {".duckdb", ".ddb", ".db"}
+PARQUET_SUFFIXES = {".parquet", ".pq"}
+
+
+@dataclass
+class Needs:
+    """The columns that a call reads, by alias. Aliases keep DuckDB from confusing `score` with `Score`."""
+
+    columns: dict[str, Column] = field(default_factory=dict)
+    roles: dict[str, Role] = field(default_factory=dict)
+    whole: bool = False
+
+    def add(self, column: object, role: Role, argument: str = "a column") -> str:
+        if not isinstance(column, str | pl.Expr):
+            raise SqlrocError(f"{argument} is {column!r:.80}, but must be a column name or a Polars expression.")
+        alias = f"sqlroc_c{len(self.columns)}"
+        self.columns[alias], self.roles[alias] = column, role
+        return alias
+
+    def name(self, alias: str) -> str:
+        column = self.columns[alias]
+        return column if isinstance(column, str) else column.meta.output_name()
+
+    def names(self, role: Role | None = None) -> list[str]:
+        """The plain names, for a source that cannot evaluate an expression."""
+        if any(isinstance(column, pl.Expr) for column in self.columns.values()):
+            raise SqlrocError("a Polars expression needs a Polars frame as data. Give a column name.")
+        return list(dict.fromkeys(self.name(alias) for alias in self.columns if role in (None, self.roles[alias])))
+
+
+@dataclass
+class Source:
+    con: Connection
+    query: Sql
+    rest: dict[str, str]  # for Needs.whole: all of the source's columns, by alias
+    dtypes: dict[str, pl.DataType] = field(default_factory=dict)
+    frame: pl.DataFrame | None = None  # the rows, where they are in memory
+    view: str | None = None  # a name for `query`, where it has one
+    is_private: bool = False  # whether `con` ends with the call
+
+
+@contextmanager
+def open_source(data: Data, needs: Needs, con: Connection | None, table: str | None = None) -> Iterator[Source]:
+    """`table` picks a table of a DuckDB file or a sheet of a spreadsheet."""
+    with ExitStack() as cleanup:
+        if isinstance(data, str | os.PathLike):
+            yield _from_name(os.fspath(data), needs, con, table, cleanup)
+            return
+        is_private, con = con is None, cleanup.enter_context(session(con))
+        if isinstance(data, duckdb.DuckDBPyRelation):
+            yield _from_relation(data, needs, con, cleanup)
+        else:
+            frame = frames.as_polars(data, lambda available: _positions(available, needs))
+            yield replace(_from_frame(frame, needs, con, cleanup), is_private=is_private)
+
+
+def table_name(con: Connection, name: str) -> Sql | None:
+    """The table or view of that very name, or else the one that it names as schema.table."""
+    known = """
+        SELECT lower(database_name), lower(schema_name), lower(name) FROM (
+            SELECT database_name, schema_name, table_name AS name FROM duckdb_tables()
+            UNION ALL SELECT database_name, schema_name, view_name FROM duckdb_views() WHERE NOT internal)"""
+    tables = con.execute(known).fetchall()
+    if any(name.lower() == table for _, _, table in tables):
+        return identifier(name)
+    try:
+        parts = [part.name for part in sqlglot.to_table(name, dialect="duckdb").parts]
+    except (sqlglot.errors.SqlglotError, ValueError):
+        return None
+    path = tuple(part.lower() for part in parts)
+    return identifier(*parts) if any(path in (each, each[1:], each[2:], each[::2]) for each in tables) else None
+
+
+def stored_tables(con: Connection) -> list[str]:
+    """The tables and views, each spelled as `table_name` finds it."""
+    query = "SELECT table_schema, table_name FROM information_schema.tables WHERE table_catalog = current_database()"
+    return sorted(
+        name if schema == "main" else sqlglot.exp.table_(name, schema).sql("duckdb")
+        for schema, name in con.execute(query).fetchall()
+    )
+
+
+def column_types(con: Connection, table: str) -> dict[str, str]:
+    return {name: kind for name, kind, *_ in con.execute(f"DESCRIBE SELECT * FROM {table}").fetchall()}
+
+
+def _from_name(name: str, needs: Needs, con: Connection | None, table: str | None, cleanup: ExitStack) -> Source:
+    path, suffix = Path(name).expanduser(), Path(name).suffix.lower()
+    if con is not None:
+        cleanup.enter_context(session(con))
+        if found := table_name(con, name):
+            return _from_sql(found, needs, con)
+    is_pattern = suffix in PARQUET_SUFFIXES and not path.exists() and any(mark in name for mark in "*?[")
+    if not path.is_file() and not is_pattern:
+        tables = "To read a table, pass con=." if con is None else f"The tables are: {listing(stored_tables(con))}."
+        raise SqlrocError(
+            f"there is no file or table {name!r}. {tables if con is not None or not suffix else ''}".strip()
+        )
+    if suffix in DATABASE_SUFFIXES:
+        return _from_database(path, needs, table, cleanup)
+    con = con or cleanup.enter_context(session(None))
+    if suffix in PARQUET_SUFFIXES:
+        dataset = parquet.Dataset(con, path)
+        chosen, rest = _choose(dataset.names, needs), _rest(dataset.names, needs)
+        halves: dict[str, pl.DataType] = {alias: pl.Float16() for alias in chosen if chosen[alias] in dataset.halves}
+        return Source(con, dataset.query(chosen | rest, needs.roles), rest, halves)
+    numbers, labels = needs.names("number"), needs.names("label")
+    frame = files.scan(path, needs.names(), numbers=numbers, labels=labels, whole=needs.whole, sheet=table)
+    return _from_frame(frame, needs, con, cleanup)
+
+
+def _from_database(path: Path, needs: Needs, table: str | None, cleanup: ExitStack) -> Source:
+    con = adopt(cleanup.enter_context(connect(config={"temp_directory": _scratch(cleanup).as_posix()})))
+    con.execute(f"ATTACH {literal(str(path))} AS sqlroc_file (READ_ONLY, TYPE duckdb); USE sqlroc_file")
+    create_twins(con)
+    tables = stored_tables(con)
+    if table is None and len(tables) != 1:
+        raise SqlrocError(
+            f"say which table of {path} to read, with --table (in Python, its name and con=): {listing(tables)}."
+        )
+    found = table_name(con, tables[0] if table is None else table)
+    if found is None:
+        raise SqlrocError(f"there is no table {table!r} in {path}. The tables are: {listing(tables)}.")
+    return _from_sql(found, needs, con)
+
+
+def _choose(available: list[str], needs: Needs) -> dict[str, str]:
+    needs.names()
+    return {alias: available[find(needs.name(alias), available)] for alias in needs.columns}
+
+
+def _selection(available: list[str], needs: Needs) -> tuple[str, dict[str, str]]:
+    chosen, rest = _choose(available, needs), _rest(available, needs)
+    for alias, found in chosen.items():
+        name = needs.name(alias)
+        renamed = [each for each in available if re.fullmatch(rf"{re.escape(name)}_\d+", each)]
+        if found != name and renamed:
+            raise SqlrocError(
+                f"{name!r} could be the column {found!r} or {renamed[0]!r}, as DuckDB renames columns that differ "
+                "only in letter case. Give one of these names."
+            )
+    # By position, because SQL does not tell `S` from `s`.
+    positions = {alias: available.index(name) for alias, name in chosen.items()}
+    positions |= {alias: position for position, alias in enumerate(rest)}
+    return ", ".join(f"#{position + 1} AS {alias}" for alias, position in positions.items()), rest
+
+
+def _rest(available: list[str], needs: Needs) -> dict[str, str]:
+    return {f"sqlroc_r{index}": name for index, name in enumerate(available)} if needs.whole else {}
+
+
+def _from_sql(table: str, needs: Needs, con: Connection) -> Source:
+    selection, rest = _selection(list(column_types(con, table)), needs)
+    return Source(con, Sql(f"SELECT {selection} FROM {table}"), rest)
+
+
+def _from_relation(relation: duckdb.DuckDBPyRelation, needs: Needs, con: Connection, cleanup: ExitStack) -> Source:
+    """A relation belongs to a connection that must not be changed, so its rows pass through a file."""
+    selection, rest = _selection(relation.columns, needs)
+    path = _scratch(cleanup) / "rows.parquet"
+    chosen = relation.project(selection)
+    # Parquet would turn a HUGEINT, the type of every sum, into a DOUBLE.
+    exact = [
+        f"{name}::BIGINT AS {name}" if "HUGEINT" in str(kind) else name
+        for name, kind in zip(chosen.columns, chosen.types, strict=True)
+    ]
+    chosen.project(", ".join(exact)).write_parquet(str(path), compression="uncompressed")
+    return Source(con, Sql(f"FROM {parquet.read(path)}"), rest)
+
+
+def _positions(available: list[str], needs: Needs) -> list[int]:
+    return [find(name, available, exact=True) for name in (available if needs.whole else needs.names())]
+
+
+def _from_frame(frame: pl.DataFrame | pl.LazyFrame, needs: Needs, con: Connection, cleanup: ExitStack) -> Source:
+    available = frame.collect_schema().names()
+    rest = _rest(available, needs)
+    chosen = frame.lazy().select(
+        (column if isinstance(column, pl.Expr) else pl.nth(find(column, available, exact=True))).alias(alias)
+        for alias, column in (needs.columns | rest).items()
+    )
+    dtypes = dict(chosen.collect_schema())
+    # A duration must not pass as a number by way of its stand-in.
+    numbers = {alias for alias, role in needs.roles.items() if role == "number"}
+    castable = {alias: kind for alias, kind in dtypes.items() if not (kind == pl.Duration and alias in numbers)}
+    chosen = chosen.cast(pl.Schema(frames.stand_ins(castable)))
+    # An Enum's order decides which folds are the earlier ones, and the order of groups.
+    ordered = ", ".join(
+        f"CAST({alias} AS ENUM({', '.join(map(literal, kind.categories))})) AS {alias}"
+        for alias, kind in dtypes.items()
+        if isinstance(kind, pl.Enum) and len(kind.categories) and needs.roles.get(alias) == "key" and not needs.whole
+    )
+    select = f"SELECT * REPLACE ({ordered}) FROM" if ordered else "FROM"
+    if isinstance(frame, pl.LazyFrame):  # It may not fit in memory.
+        path = _scratch(cleanup) / "rows.parquet"
+        chosen.sink_parquet(path, compression="lz4", statistics=False)
+        return Source(con, Sql(f"{select} {parquet.read(path)}"), rest, dtypes)
+    rows = chosen.collect()
+    view = lend(con, rows, cleanup)
+    return Source(con, Sql(f"{select} {view}"), rest, dtypes, rows, None if ordered else view)
+
+
+def meet_half_floats(source: Source, scores: Iterable[str | None], thresholds: Iterable[object]) -> None:
+    """DuckDB has no Float16, in which 0.8 is 0.7998. So the score nearest to a threshold becomes it."""
+    halves = [alias for alias in scores if alias and source.dtypes.get(alias) == pl.Float16]
+    nearest = {float(np.float16(each)): each for each in thresholds if isinstance(each, float) and abs(each) < 65504}
+    if halves and nearest:
+        meanings = f"map({literal(nearest.keys())}, {literal(nearest.values())})"
+        met = ", ".join(f"CAST(coalesce({meanings}[{alias}], {alias}) AS FLOAT) AS {alias}" for alias in halves)
+        source.query, source.view = Sql(f"SELECT * REPLACE ({met}) FROM ({source.query})"), None
+
+
+def lend(con: Connection, frame: pl.DataFrame, cleanup: ExitStack) -> str:
+    """The name of a view of the frame, until `cleanup` closes."""
+    name = f"sqlroc_{uuid.uuid4().hex}"
+    con.register(name, frame.to_arrow())
+    cleanup.callback(con.unregister, name)
+    return name
+
+
+def _scratch(cleanup: ExitStack) -> Path:
+    return Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="sqlroc-")))

@@ -1,0 +1,114 @@
+"""Stores the macros in a database, and takes them out again."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import duckdb
+
+from sqlroc.catalog.quoting import identifier
+from sqlroc.database.dependents import dependents
+from sqlroc.database.upgrades import drop_macros, drop_twins, macros_here, upgrade
+from sqlroc.errors import LOCKED, SqlrocError, translated_errors
+from sqlroc.interrupts import adopt
+
+Connection = duckdb.DuckDBPyConnection
+Database = Connection | str | os.PathLike[str]
+
+_HEADER_BYTES = 3 * 4096  # the size of an empty database
+
+
+def install(con_or_path: Database) -> None:
+    """Store the macros in the database, so that clients without Python have them. Repeat it to upgrade.
+
+    It is one transaction, which also makes the views that need the macros again. It stops rather than replace a macro
+    that sqlroc did not make.
+    """
+    with upgraded(con_or_path, create=True):
+        pass
+
+
+def uninstall(con_or_path: Database, *, force: bool = False) -> list[str]:
+    """Remove the stored macros. It stops, and names them, if views or macros in the database call them.
+
+    With `force` it goes ahead: the views of `create_views` are dropped, and the user's own objects that
+    no longer work are left in place and returned by name.
+    """
+    with transaction(con_or_path) as con:
+        macros = macros_here(con)
+        callers = dependents(con, {name for name, _ in macros})
+        if callers and not force:
+            raise SqlrocError(
+                f"these would break without the macros: {', '.join(sorted(each.name for each in callers))}. "
+                "Drop them first, or pass force=True (--force), which drops sqlroc's views and leaves yours."
+            )
+        for each in callers:
+            if each.is_ours:
+                con.execute(f"DROP VIEW {each.path}")
+        drop_macros(con, macros)
+    return sorted(each.name for each in callers if not each.is_ours)
+
+
+def create_if_missing(database: str | os.PathLike[str]) -> None:
+    """Start a new file in the format that DuckDB 1.4, and so most BI drivers, can open.
+
+    An older format would store lambdas in the arrow syntax, which DuckDB 2 warns of.
+    """
+    path = os.fspath(database)
+    is_file_name = path and not re.match(r":|\w{2,}:", path)  # not :memory: or a service such as md:
+    if is_file_name and not Path(path).exists():
+        try:
+            duckdb.connect(path, config={"storage_compatibility_version": "v1.4.0"}).close()
+        except duckdb.Error as error:
+            # DuckDB would refuse the stump from now on. A locked one is another program's, which is still writing it.
+            if LOCKED not in str(error) and Path(path).is_file() and Path(path).stat().st_size < _HEADER_BYTES:
+                Path(path).unlink()
+            raise
+
+
+@contextmanager
+def upgraded(database: Database, *, create: bool = False) -> Iterator[Connection]:
+    """A transaction that begins by storing this release's macros."""
+    with transaction(database, create=create) as con:
+        upgrade(con)
+        yield con
+    if isinstance(database, Connection):
+        drop_twins(database)
+
+
+@contextmanager
+def transaction(database: Database, *, create: bool = False) -> Iterator[Connection]:
+    """One transaction on a connection of its own, where no temporary macro hides a stored one."""
+    with translated_errors(), ExitStack() as cleanup:
+        if isinstance(database, Connection):
+            (place,) = database.execute("SELECT current_database(), current_schema()").fetchall()
+            con = cleanup.enter_context(database.cursor())
+            con.execute(f"USE {identifier(*place)}")
+        else:
+            con = cleanup.enter_context(_open_file(Path(database), create))
+        adopt(con).begin()
+        yield con
+        con.commit()  # After an error, closing the connection rolls back.
+
+
+def _open_file(path: Path, create: bool) -> Connection:
+    if create:
+        create_if_missing(path)
+    if not path.is_file():
+        raise SqlrocError(f"there is no database file {path}.")
+    con = duckdb.connect(str(path))
+    # DuckDB opens a CSV or Parquet file as a database in memory, which would lose what is stored there.
+    files = con.execute("SELECT path FROM duckdb_databases() WHERE database_name = current_database()").fetchall()
+    if files == [(None,)]:
+        con.close()
+        raise SqlrocError(f"{path} is not a DuckDB database. Load it into one first.")
+    return con
+
+
+def opens_in_duckdb_1_4(database: Database) -> bool:
+    with transaction(database) as con:
+        query = "SELECT tags['storage_version'] FROM duckdb_databases() WHERE database_name = current_database()"
+        ((version,),) = con.execute(query).fetchall()
+    return tuple(map(int, re.findall(r"\d+", version or "")[:2])) <= (1, 4)

@@ -1,0 +1,95 @@
+"""Fills the templates of sql/views."""
+
+import re
+from dataclasses import dataclass, field
+
+from sqlroc.catalog.declarations import DECLARED, Declaration
+from sqlroc.catalog.macros import read_sql, table_macro
+from sqlroc.catalog.names import listing
+from sqlroc.catalog.quoting import Sql, identifier, literal
+from sqlroc.errors import SqlrocError
+
+VIEWS = ["summary", "roc", "pr", "sweep", "cutoffs", "costs", "gains", "calibration", "errors"]
+PERIODS = ["day", "week", "month", "quarter", "year"]
+
+
+@dataclass
+class ViewSpec:
+    """What the views judge. Values are SQL over the source's columns, and keys their names."""
+
+    source: Sql
+    label: Sql
+    score: Sql
+    group_by: list[str]
+    period: tuple[str, str] | None = None
+    weight: Sql | None = None
+    weight_kind: str | None = None
+    lower_is_positive: bool = False
+    threshold: float | None = None
+    cost_fp: Sql | None = None
+    cost_fn: Sql | None = None
+    row_columns: dict[str, Sql] = field(default_factory=dict)  # what the errors view shows of each row
+    in_utc: str = "make_timestamp(epoch_us({}))"  # so that periods do not follow the reader's time zone
+
+    def __post_init__(self) -> None:
+        if (self.cost_fp is None) != (self.cost_fn is None):
+            raise SqlrocError("give both cost_fp and cost_fn, or neither.")
+        if self.period is not None and (len(self.period) != 2 or self.period[1] not in PERIODS):
+            raise SqlrocError(f"period is {self.period!r}, but must be a column and one of {listing(PERIODS)}.")
+
+    @property
+    def keys(self) -> dict[str, str]:
+        keys: dict[str, str] = {name: identifier(name) for name in self.group_by}
+        if self.period:
+            column, unit = self.period
+            in_utc = self.in_utc.format(identifier(column))
+            keys["period"] = f"CAST(date_trunc({literal(unit)}, {in_utc}) AS DATE)"
+        if len({name.lower() for name in keys}) < len(self.group_by) + bool(self.period):
+            raise SqlrocError("two group columns have one name. With period=, no other may be named 'period'.")
+        return keys
+
+    @property
+    def checks(self) -> str:
+        """SQL that fails on a bad argument."""
+        threshold = literal("default" if self.threshold is None else self.threshold)
+        kind = literal(self.weight_kind)
+        return f"sqlroc_check_weight_kind({kind}, 1) AND sqlroc_check_threshold('threshold', {threshold})"
+
+    def query(self, view: str) -> str:
+        """The view's SELECT. Inside it every column has a plain alias, so no user's name can clash with ours."""
+        keys = {f"sqlroc_g{index}": key for index, key in enumerate(self.keys.values())}
+        groups = dict(zip(keys, self.keys, strict=True))
+        values = {name: getattr(self, name) for name in ("label", "score", "weight", "cost_fp", "cost_fn")}
+        columns = keys | {f"sqlroc_v_{name}": value for name, value in values.items() if value is not None}
+        shown = dict(groups)
+        if view == "errors":
+            for index, (name, value) in enumerate(self.row_columns.items()):
+                columns[f"sqlroc_r{index}"], shown[f"sqlroc_r{index}"] = value, name
+        # By these names the macros know to let a filter on a group through. Without groups they have a quicker way.
+        rows = f"sqlroc_{'weighted_' * bool(self.weight)}predictions" if groups else "sqlroc_all_predictions"
+        flags_nothing = "-Infinity" if self.lower_is_positive else "Infinity"
+        fields = {name: f"sqlroc_v_{name}" if value else "1" for name, value in values.items()} | {
+            "rows": rows,
+            "groups": "".join(f"{alias} AS {identifier(name)}, " for alias, name in groups.items()),
+            "row_columns": ", ".join(f"{alias} AS {identifier(name)}" for alias, name in shown.items()),
+            "group_key": f"row({', '.join(groups)})" if groups else "true",
+            "partition": f"PARTITION BY {', '.join(groups)}" if groups else "",
+            "direction": "ASC" if self.lower_is_positive else "DESC",
+            "any_scale": literal(view == "errors" and self.threshold is not None),
+            "finite_threshold": f"NULLIF(threshold, CAST('{flags_nothing}' AS DOUBLE)) AS threshold",
+        }
+        templates = ["on_probabilities"] * (view in ("calibration", "errors"))
+        templates.append("costs_by_ratio" if view == "costs" and not self.cost_fp else view)
+        body = "".join(read_sql("views", f"{name}.sql") for name in templates)
+        (function,) = (DECLARED[name] for name in re.findall(r"FROM (\w+)\(", body))
+        fields["options"] = self._options(function, list(groups), threshold=0.5 if view == "errors" else None)
+        selection = ", ".join(f"{value} AS {alias}" for alias, value in columns.items())
+        return f"WITH {rows} AS NOT MATERIALIZED (SELECT {selection} FROM {self.source})\n{body.format(**fields)}"
+
+    def _options(self, function: Declaration, groups: list[str], threshold: float | None) -> str:
+        """Those of the function's optional arguments that this view has a value for."""
+        known = vars(self) | {"group_by": groups, "threshold": threshold if self.threshold is None else self.threshold}
+        optional = [name for name in function.roles if name not in table_macro(function.name).required]
+        given = {name: known[name] for name in optional if known.get(name) is not None}
+        bound = function.bind(given, lambda column, reading, name: column if reading == "key" else f"sqlroc_v_{name}")
+        return "".join(f", {name} := {literal(value)}" for name, value in bound.items())

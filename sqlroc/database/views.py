@@ -1,0 +1,134 @@
+"""Creates the views that BI tools read."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import sqlglot
+
+from sqlroc.catalog.macros import MARK
+from sqlroc.catalog.names import find, listed, listing, refuse_clashes
+from sqlroc.catalog.quoting import identifier, literal
+from sqlroc.data.sources import column_types, stored_tables, table_name
+from sqlroc.database.recipes import Recipe, column_or_number
+from sqlroc.database.storage import Connection, Database, upgraded
+from sqlroc.database.view_queries import VIEWS, ViewSpec
+from sqlroc.errors import SqlrocError
+from sqlroc.running.labels import Labels, label_lists
+
+_EXISTING = """
+    SELECT kind, ends_with(coalesce(comment, ''), ?) FROM (
+        SELECT 'TABLE' AS kind, database_name, schema_name, table_name AS name, comment FROM duckdb_tables()
+        UNION ALL SELECT 'VIEW', database_name, schema_name, view_name, comment FROM duckdb_views())
+    WHERE database_name = current_database() AND schema_name = current_schema() AND lower(name) = lower(?)
+"""
+
+
+def create_views(
+    con_or_path: Database,
+    source: str,
+    label: str,
+    score: str,
+    *,
+    prefix: str | None = None,
+    positive: Labels | None = None,
+    negative: Labels | None = None,
+    group_by: str | Iterable[str] = (),
+    period: tuple[str, str] | None = None,
+    weight: str | None = None,
+    weight_kind: str | None = None,
+    lower_is_positive: bool = False,
+    threshold: float | None = None,
+    cost_fp: float | str | None = None,
+    cost_fn: float | str | None = None,
+    materialize: bool = False,
+) -> list[str]:
+    """Create <prefix>_summary, _roc, _pr, _sweep, _cutoffs, _costs, _gains, _calibration and _errors, and name them.
+
+    It is one transaction, which also installs the macros. `materialize` stores tables in place of live views.
+    """
+    with upgraded(con_or_path) as con:
+        parts = _stored_source(con, source)
+        table = identifier(*parts)
+        types = column_types(con, table)
+
+        def real(name: str) -> str:
+            return list(types)[find(name, list(types))]
+
+        def real_or_number(given: float | str | None) -> float | str | None:
+            return real(given) if isinstance(given, str) else given
+
+        groups = [real(name) for name in listed(group_by)]
+        if odd := [name for name in groups if "[" in types[name] or types[name].startswith(("STRUCT", "MAP"))]:
+            raise SqlrocError(
+                f"the group column {odd[0]!r} is nested, which BI tools cannot show. Group by a plain column."
+            )
+        if period and not types[real(period[0])].startswith(("DATE", "TIMESTAMP")):
+            raise SqlrocError(f"the period column {period[0]!r} must be a date or a timestamp. Cast it first.")
+        weight = real(weight) if isinstance(weight, str) else weight
+        positives, negatives = label_lists(
+            con, f"FROM {table}", identifier(real(label)), column_or_number(weight), positive, negative
+        )
+        recipe = Recipe(
+            view="errors",
+            source=parts,
+            label=real(label),
+            score=real(score),
+            positive=positives,
+            negative=negatives,
+            group_by=groups,
+            period=period and (real(period[0]), *period[1:]),
+            weight=weight,
+            weight_kind=weight_kind,
+            lower_is_positive=lower_is_positive,
+            threshold=threshold,
+            cost_fp=real_or_number(cost_fp),
+            cost_fn=real_or_number(cost_fn),
+            shown=[name for name in types if name not in groups],
+        )
+        spec = recipe.spec(con)
+        _check_rows(con, spec)
+        names = {f"{parts[-1] if prefix is None else prefix}_{view}": view for view in VIEWS}
+        for name, view in names.items():
+            comment = replace(recipe, view=view, shown=recipe.shown if view == "errors" else []).comment()
+            _replace(con, name, spec.query(view), "TABLE" if materialize else "VIEW", comment)
+    return list(names)
+
+
+def _stored_source(con: Connection, source: str) -> list[str]:
+    """The parts of the source's name, without its database's, which would break the views in a renamed file."""
+    found = table_name(con, source)
+    if found is None:
+        raise SqlrocError(
+            f"there is no stored table or view {source!r}; views cannot stand on a temporary one. "
+            f"The tables are: {listing(stored_tables(con))}."
+        )
+    parts = [part.name for part in sqlglot.to_table(found, dialect="duckdb").parts]
+    ((database,),) = con.execute("SELECT current_database()").fetchall()
+    if len(parts) > 1 and parts[0].lower() == database.lower():
+        return parts[1:]
+    schemas = con.execute(
+        "SELECT lower(schema_name) FROM duckdb_schemas() WHERE database_name = ?", [database]
+    ).fetchall()
+    if len(parts) > 2 or (len(parts) == 2 and (parts[0].lower(),) not in schemas):
+        raise SqlrocError(f"{source!r} is in another database, which readers of this one would lack. Copy it in first.")
+    return parts
+
+
+def _check_rows(con: Connection, spec: ViewSpec) -> None:
+    """Fails now, in one scan, where a view would fail later in the dashboard."""
+    costs = f"{spec.cost_fp or 0}, {spec.cost_fn or 0}, 0, 0"
+    arguments = f"{spec.label}, {spec.score}, [], {spec.weight or 1}, {literal(spec.lower_is_positive)}, {costs}"
+    con.execute(
+        f"WITH sqlroc_predictions AS (FROM {spec.source}) "
+        f"SELECT count(*) FROM sqlroc_cost_input('sqlroc_predictions', {arguments}) WHERE {spec.checks}"
+    ).fetchall()
+
+
+def _replace(con: Connection, name: str, query: str, kind: str, comment: str) -> None:
+    for old_kind, is_ours in con.execute(_EXISTING, [MARK, name]).fetchall():
+        if not is_ours:
+            raise SqlrocError(f"{name!r} exists, and sqlroc did not make it. Choose another prefix (--prefix).")
+        con.execute(f"DROP {old_kind} {identifier(name)}")
+    refuse_clashes([row[0].lower() for row in con.execute(f"DESCRIBE {query}").fetchall()])
+    con.execute(f"CREATE {kind} {identifier(name)} AS {query}")
+    con.execute(f"COMMENT ON {kind} {identifier(name)} IS {literal(comment)}")

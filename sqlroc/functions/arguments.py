@@ -1,0 +1,57 @@
+"""What an argument can be. A signature's annotations say so, and all of sqlroc reads it from there."""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any, Literal, ParamSpec, TypeAlias
+
+import polars as pl
+
+from sqlroc.catalog.declarations import DEFAULT_THRESHOLD, Role, declare
+from sqlroc.data.sources import Column, Data
+from sqlroc.database.storage import Connection
+from sqlroc.running.calls import call
+from sqlroc.running.labels import Label, Labels
+from sqlroc.running.own_metrics import Metric
+
+__all__ = ["DEFAULT_THRESHOLD", "Connection", "Data", "Label", "Labels"]
+
+# Values of the row. In SQL they are expressions.
+Outcome: TypeAlias = Annotated[Column, Role.OUTCOME]
+Class: TypeAlias = Annotated[Column, Role.CLASS]
+Score: TypeAlias = Annotated[Column, Role.SCORE]
+Scores: TypeAlias = Annotated[Column | Iterable[Column], Role.SCORE]
+Number: TypeAlias = Annotated[Column, Role.NUMBER]
+Numbers: TypeAlias = Annotated[Iterable[Column], Role.NUMBERS]
+Cost: TypeAlias = Annotated[float | Column, Role.COST]
+
+# Columns that tell rows apart, and tables. In SQL they are names in quotes.
+Key: TypeAlias = Annotated[Column, Role.KEY]
+Keys: TypeAlias = Annotated[Column | Iterable[Column], Role.KEYS]
+Cutoffs: TypeAlias = Annotated[pl.DataFrame, Role.TABLE]
+
+# Any other annotation is that of a constant.
+Objective: TypeAlias = Annotated[str | Metric, Role.METRIC]
+Direction: TypeAlias = bool | Iterable[bool]
+WeightKind: TypeAlias = Literal["frequency", "sampling"]
+Rule: TypeAlias = Literal["youden", "corner", "min_cost", "best"]
+
+Parameters = ParamSpec("Parameters")
+
+
+def declared(**traits: Any) -> Callable[[Callable[Parameters, pl.DataFrame]], Callable[Parameters, pl.DataFrame]]:
+    """Makes a signature call the table macro of its name. `traits` are the fields of `Declaration`."""
+
+    def decorate(signature: Callable[Parameters, pl.DataFrame]) -> Callable[Parameters, pl.DataFrame]:
+        declaration, parameters = declare(signature, **traits), inspect.signature(signature)
+
+        @functools.wraps(signature)
+        def function(*positional: Parameters.args, **named: Parameters.kwargs) -> pl.DataFrame:
+            signature(*positional, **named)  # Python's own message for a missing or unknown argument
+            given = parameters.bind(*positional, **named)
+            given.apply_defaults()
+            return call(declaration, given.arguments)
+
+        return function
+
+    return decorate

@@ -1,0 +1,1 @@
+"""From a Python call to a macro call, and back."""

@@ -1,0 +1,179 @@
+"""Runs a declared function: binds its arguments, calls its macro, and gives the result the caller's names."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from sqlroc.catalog.declarations import PYTHON_ONLY, Declaration, Role
+from sqlroc.catalog.names import find, listed, refuse_clashes
+from sqlroc.catalog.quoting import Sql, literal
+from sqlroc.data import frames
+from sqlroc.data.sources import Needs, Source, lend, meet_half_floats, open_source
+from sqlroc.errors import SqlrocError, translated_errors
+from sqlroc.running import own_metrics, plans
+from sqlroc.running.labels import label_expression
+
+MODEL = "sqlroc_model"
+
+
+@dataclass
+class Model:
+    name: str
+    score: Sql
+    lower_is_positive: bool | None
+
+
+@dataclass
+class Call:
+    function: Declaration
+    arguments: dict[str, Any]
+    needs: Needs
+    source: Source
+    macro: str
+
+    def run(self, changes: Mapping[str, Any], rows: str | None = None) -> pl.DataFrame:
+        # Planning is most of a small call's time. DuckDB 2 plans a FROM twice and a CALL once, but copies its result.
+        frame = self.source.frame
+        view = self.source.view if rows is None and frame is not None and frame.height < plans.FEW_ROWS else None
+        opening = "CALL" if view else f"WITH sqlroc_data AS ({rows or self.source.query}) FROM"
+        call = self.function.call(view or "sqlroc_data", self.arguments | dict(changes), self.macro)
+        result: pl.DataFrame = self.source.con.sql(f"{opening} {call}").pl()
+        return result
+
+    def run_on(self, model: Model) -> pl.DataFrame:
+        own: dict[str, Any] = {"score": model.score}
+        if "lower_is_positive" in self.function.roles:
+            own["lower_is_positive"] = model.lower_is_positive
+        plans.prepare(self.macro, self.arguments | own, self.source)
+        return self.run(own)
+
+
+def call(function: Declaration, given: Mapping[str, Any]) -> pl.DataFrame:
+    """`given` is all of the Python function's arguments, by name."""
+    own = {name: value for name, value in given.items() if name not in PYTHON_ONLY}
+    needs = Needs(whole=function.keeps_rows)
+    with translated_errors(), ExitStack() as cleanup:
+        if function.completed_by:
+            function.completed_by(own)
+        models = _take_models(function, own, needs)
+        arguments = function.bind(own, needs.add)
+        source = cleanup.enter_context(open_source(given["data"], needs, given["con"]))
+        scores = [*(model.score for model in models), *(arguments.get(name) for name in function.having(Role.NUMBER))]
+        meet_half_floats(source, scores, _thresholds(arguments))
+        found = Call(function, arguments, needs, source, function.name)
+        _resolve(found, given.get("positive"), given.get("negative"), cleanup)
+
+        if not models:
+            result = found.run({})
+        elif isinstance(given["score"], str | pl.Expr):
+            result = found.run_on(models[0])
+        elif function.stacks_scores_as:
+            result = _run_stacked(found, models, function.stacks_scores_as)
+        else:
+            result = pl.concat(found.run_on(each).select(pl.lit(each.name).alias(MODEL), pl.all()) for each in models)
+        return _with_real_names(result, found)
+
+
+def _take_models(function: Declaration, own: dict[str, Any], needs: Needs) -> list[Model]:
+    """Takes the scores and their directions out of `own`."""
+    if function.roles.get("score") is not Role.SCORE:
+        return []
+    aliases = [Sql(needs.add(score, Role.SCORE.reading, "score")) for score in listed(own.pop("score"))]
+    names = [needs.name(alias) for alias in aliases]
+    if not names or len(set(names)) < len(names):
+        raise SqlrocError(f"score is {names}, but must be one or more columns with different names.")
+    direction = own.pop("lower_is_positive", False)
+    directions = list(direction) if isinstance(direction, Iterable) else [direction] * len(names)
+    allowed = (True, False, None) if function.having(Role.TABLE) else (True, False)  # The cutoffs may say.
+    if len(directions) != len(names) or any(
+        not isinstance(each, Hashable) or each not in allowed for each in directions
+    ):
+        raise SqlrocError(f"lower_is_positive is {direction!r}, but must be True, False or one of them for each score.")
+    return [
+        Model(name, alias, each if each is None else bool(each))
+        for name, alias, each in zip(names, aliases, directions, strict=True)
+    ]
+
+
+def _thresholds(arguments: dict[str, Any]) -> list[Any]:
+    tables = [
+        each.get_column("threshold", default=None) for each in arguments.values() if isinstance(each, pl.DataFrame)
+    ]
+    given = [value for name, value in arguments.items() if name.startswith("threshold")]
+    return [each for several in tables + given for each in listed(several)]
+
+
+def _resolve(found: Call, positive: Any, negative: Any, cleanup: ExitStack) -> None:
+    """Completes the arguments that need the rows or the connection."""
+    function, arguments, source = found.function, found.arguments, found.source
+    for name in function.having(Role.OUTCOME):
+        weight = arguments.get("weight")
+        arguments[name] = label_expression(source.con, source.query, arguments[name], weight, positive, negative)
+    for name in function.having(Role.TABLE):
+        keys = arguments.get(f"{name}_by", arguments["group_by"])
+        arguments[name] = _lend_cutoffs(arguments[name], {key: found.needs.name(key) for key in keys}, source, cleanup)
+    for name in function.having(Role.METRIC):
+        if callable(arguments[name]):
+            found.macro = f"sqlroc_custom_{function.name}"
+            arguments[name] = cleanup.enter_context(own_metrics.borrow(arguments[name]))
+
+
+def _lend_cutoffs(cutoffs: pl.DataFrame | None, keys: dict[str, str], source: Source, cleanup: ExitStack) -> str:
+    columns = {"threshold": "threshold"} | keys
+    if cutoffs is None or (absent := [name for name in columns.values() if name not in cutoffs.columns]):
+        lack = "is None" if cutoffs is None else f"has no column {absent[0]!r}"
+        raise SqlrocError(f"cutoffs {lack}. It needs `threshold`, and each column that it is matched on.")
+    if "lower_is_positive" in cutoffs.columns:
+        columns["lower_is_positive"] = "lower_is_positive"
+    chosen = cutoffs.select(pl.nth(find(name, cutoffs.columns)).alias(alias) for alias, name in columns.items())
+    return lend(source.con, chosen.cast(pl.Schema(frames.stand_ins(chosen.schema))), cleanup)
+
+
+def _run_stacked(found: Call, models: list[Model], key: str) -> pl.DataFrame:
+    """One call on the rows that all of the scores have. They are stacked, and turned to point the same way."""
+    if key in found.arguments:
+        raise SqlrocError(f"give {found.function.name} either several scores or a {key} column, not both.")
+    checked = ", ".join(
+        f"CASE WHEN sqlroc_check_score('score', {model.score}) "
+        f"THEN sqlroc_turn(sqlroc_double({model.score}), {literal(model.lower_is_positive)}) END"
+        for model in models
+    )
+    stacked = f"""
+        SELECT
+            * EXCLUDE (sqlroc_scores), unnest(range({len(models)})) AS sqlroc_index,
+            unnest(CASE WHEN list_count(sqlroc_scores) = {len(models)} THEN sqlroc_scores END) AS sqlroc_stacked
+        FROM (
+            SELECT * EXCLUDE ({", ".join(model.score for model in models)}), [{checked}] AS sqlroc_scores
+            FROM ({found.source.query}))"""
+    result = found.run({"score": Sql("sqlroc_stacked"), key: "sqlroc_index"}, stacked)
+    turned = pl.col(key).is_in([index for index, model in enumerate(models) if model.lower_is_positive])
+    return result.with_columns(
+        pl.when(turned).then(0 - pl.col("threshold")).otherwise("threshold").alias("threshold"),
+        pl.col(key).replace_strict(dict(enumerate(model.name for model in models)), return_dtype=pl.String),
+    )
+
+
+def _with_real_names(result: pl.DataFrame, found: Call) -> pl.DataFrame:
+    function, needs, source = found.function, found.needs, found.source
+    if function.lists_names_in:
+        result = result.with_columns(
+            pl.col(function.lists_names_in).replace({each: needs.name(each) for each in needs.columns})
+        )
+    if function.keeps_rows:
+        result = result.drop(needs.columns)
+        # As in SQL, a source column with the name of an added one gets a suffix.
+        names = {alias: f"{name}_1" if name in result.columns else name for alias, name in source.rest.items()}
+    else:
+        names = {alias: needs.name(alias) for alias in needs.columns if alias in result.columns}
+    if MODEL in result.columns:
+        names[MODEL] = "model"
+    refuse_clashes([names.get(column, column) for column in result.columns])
+    # A key comes back under its own alias, or under the name of its argument.
+    origins = {alias: alias for alias in names} | {
+        key: found.arguments.get(key, "") for key in function.having(Role.KEY)
+    }
+    dtypes = {column: source.dtypes.get(alias) for column, alias in origins.items() if column in result.columns}
+    return result.cast({column: kind for column, kind in dtypes.items() if kind is not None}).rename(names)

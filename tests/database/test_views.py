@@ -1,0 +1,208 @@
+"""The views for BI tools."""
+
+import datetime
+import json
+
+import duckdb
+import polars as pl
+import pytest
+from support import assert_same, command, predictions
+
+import sqlroc
+from sqlroc.database.view_queries import VIEWS
+
+FRAME = predictions(n=3000).with_columns(
+    outcome=pl.col("y").replace_strict({True: "it's fraud", False: "fine"}),
+    day=pl.lit(datetime.datetime(2025, 1, 6, 9)) + pl.duration(days=pl.int_range(pl.len()) % 14),
+    tags=pl.concat_list("fold"),
+    margin=pl.lit(float("nan")),
+)
+PLAIN = {"BIGINT", "DOUBLE", "VARCHAR", "BOOLEAN", "DATE", "TIMESTAMP"}
+
+
+def fill(con, frame=FRAME):
+    con.register("frame", frame.to_arrow())
+    con.execute("CREATE TABLE p AS FROM frame")
+    con.unregister("frame")
+    return con
+
+
+@pytest.fixture
+def con():
+    with duckdb.connect() as con:
+        yield fill(con)
+
+
+def read(con, view, where="true"):
+    return con.sql(f"FROM p_{view} WHERE {where}").pl()
+
+
+def catalog(con):
+    query = """
+        SELECT table_name, table_type FROM information_schema.tables
+        UNION SELECT function_name, '' FROM duckdb_functions() WHERE NOT internal"""
+    return set(con.execute(query).fetchall())
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"cost_fp": 2, "cost_fn": "amount", "weight": "w", "threshold": 0.3, "lower_is_positive": True}]
+)
+def test_views_are_plain_finite_and_short(con, options):
+    names = sqlroc.create_views(con, "p", "outcome", "b", positive="it's fraud", group_by="g", **options)
+    assert names == [f"p_{view}" for view in VIEWS]
+    for view in VIEWS:
+        rows = read(con, view)
+        assert {kind for _, kind, *_ in con.execute(f"DESCRIBE p_{view}").fetchall()} <= PLAIN
+        assert (rows.columns[0], set(rows["g"])) == ("g", {"north", "south"})
+        assert all(column.is_finite().all() for column in rows.select(pl.col(pl.Float64)))
+        if view in ("roc", "pr", "sweep", "costs"):
+            assert 500 < rows.filter(g="north").height <= 1000
+            assert "point" in rows.columns
+
+
+def test_views_show_the_functions_figures_by_week(con):
+    sqlroc.create_views(con, "p", "y", "s", period=("day", "week"), cost_fp=1, cost_fn="amount")
+    weekly = {"group_by": pl.col("day").dt.truncate("1w").dt.date().alias("period")}
+    for view, where, wanted in [
+        ("summary", "true", sqlroc.model_summary(FRAME, "y", "s", **weekly)),
+        ("roc", "point > 0", sqlroc.roc_points(FRAME, "y", "s", **weekly).filter(pl.col("point") > 0)),
+        ("cutoffs", "rule = 'min_cost'", sqlroc.min_cost_cutoff(FRAME, "y", "s", 1, "amount", **weekly)),
+        ("gains", "true", sqlroc.gains_table(FRAME, "y", "s", **weekly)),
+        ("calibration", "true", sqlroc.calibration_table(FRAME, "y", "s", **weekly)),
+    ]:
+        found = read(con, view, where).drop("rule", strict=False)
+        assert_same(found, wanted.select(found.columns))
+    assert read(con, "errors").height == sqlroc.misclassified(FRAME, "y", "s").height
+
+
+def test_the_cost_ratio_is_a_what_if_filter(con):
+    sqlroc.create_views(con, "p", "y", "b")
+    assert (
+        read(con, "costs", "cost_ratio = 5")["total_cost"].min()
+        == sqlroc.min_cost_cutoff(FRAME, "y", "b", 1, 5)["total_cost"].item()
+    )
+
+
+def test_scores_that_are_no_probabilities(con):
+    sqlroc.create_views(con, "p", "y", "amount")
+    assert read(con, "summary")["accuracy"].item() is None
+    assert read(con, "calibration").height == read(con, "errors").height == 0
+
+
+@pytest.mark.parametrize(
+    "change",
+    ["y = NULL, s = -1 WHERE rowid = 0", "s = 1.0000000000000002 WHERE rowid = 0", "s = -1 - rowid % 2 WHERE fold = 1"],
+)
+def test_a_stray_score_empties_no_view(con, change):
+    con.execute("UPDATE p SET s = 300 + 500 * s WHERE g = 'south'")
+    sqlroc.create_views(con, "p", "y", "s", group_by="g")
+    con.execute("UPDATE p SET g = 'north' WHERE rowid = 0; UPDATE p SET s = 0.5 WHERE rowid = 0")
+    con.execute(f"UPDATE p SET {change} AND g = 'north'")
+    north = con.sql("FROM p WHERE g = 'north' AND y IS NOT NULL").pl()
+    assert read(con, "calibration")["n"].sum() == north.height
+    assert read(con, "errors").height == (north["y"] != (north["s"] >= 0.5)).sum()
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_a_nan_score_fails_every_view(con, view):
+    sqlroc.create_views(con, "p", "y", "s")
+    con.execute("UPDATE p SET s = 'nan' WHERE rowid = 0")
+    with pytest.raises(duckdb.Error, match="sqlroc: score is nan"):
+        read(con, view)
+
+
+def test_periods_do_not_follow_the_readers_time_zone(con):
+    con.execute("ALTER TABLE p ALTER day TYPE TIMESTAMPTZ USING timezone('UTC', day)")
+    sqlroc.create_views(con, "p", "y", "s", period=("day", "week"))
+    con.execute("SET TimeZone = 'Pacific/Honolulu'")
+    assert read(con, "summary")["period"].to_list() == [datetime.date(2025, 1, 6), datetime.date(2025, 1, 13)]
+
+
+@pytest.mark.parametrize("groups", [["g"], ["fold", "g"]])
+def test_a_filter_on_a_group_comes_before_the_work(con, tmp_path, groups):
+    sqlroc.create_views(con, "p", "y", "b", group_by=groups, cost_fp=1, cost_fn=5)
+    con.execute(f"SET enable_profiling = 'json'; SET profiling_output = '{tmp_path}/plan.json'")
+
+    def rows_out(node):
+        name, children = (
+            node.get("operator_name") or node.get("type") or "",
+            node.get("children", []) + node.get("operator", []),
+        )
+        size = node.get("operator_cardinality", node.get("intermediate_rows", 0))
+        return [size] * any(word in name for word in ("WINDOW", "GROUP_BY", "ORDER_BY")) + [
+            each for child in children for each in rows_out(child)
+        ]
+
+    con.execute("UPDATE p SET g = 'rare' WHERE rowid < 100")
+    for view in VIEWS:
+        assert con.execute(f"FROM p_{view} WHERE g = 'rare'").fetchall()
+        assert max(rows_out(json.loads((tmp_path / "plan.json").read_text()))) < 110, view
+
+
+def test_views_are_live_and_survive_renaming_and_upgrades(tmp_path):
+    fill(sqlroc.connect(tmp_path / "old.duckdb")).close()
+    assert "p_roc" in command(
+        "views", tmp_path / "old.duckdb", "old.main.p", "--label", "y", "--score", "s", "--period", "day:month"
+    )
+    path = (tmp_path / "old.duckdb").rename(tmp_path / "new.duckdb")
+    sqlroc.install(path)
+    with duckdb.connect(path) as con:
+        con.execute("DELETE FROM p WHERE rowid >= 100")
+    with duckdb.connect(path, read_only=True) as con:
+        assert read(con, "summary")["n"].item() == 100
+        assert all(read(con, view).height for view in VIEWS)
+
+
+def test_a_new_label_fails_and_does_not_pass_as_negative(con):
+    sqlroc.create_views(con, "p", "outcome", "s", positive="it's fraud")
+    con.execute("UPDATE p SET outcome = 'unknown' WHERE rowid = 0")
+    with pytest.raises(duckdb.Error, match="sqlroc: label is 'unknown'"):
+        read(con, "summary")
+
+
+def test_stored_tables_refresh_when_made_again(con):
+    sqlroc.create_views(con, "p", "y", "s")
+    sqlroc.create_views(con, "p", "y", "s", materialize=True)
+    con.execute("DELETE FROM p WHERE rowid >= 100")
+    assert read(con, "summary")["n"].item() == 3000
+    sqlroc.create_views(con, "p", "y", "s", materialize=True)
+    assert read(con, "summary")["n"].item() == 100
+
+
+@pytest.mark.parametrize(
+    ("setup", "options", "message"),
+    [
+        ("CREATE TABLE P_Gains (x INT)", {}, "'p_gains' exists, and sqlroc did not make it"),
+        ("UPDATE p SET s = 'nan' WHERE rowid = 5", {}, "score is nan"),
+        (
+            "ALTER TABLE p RENAME g TO lift",
+            {"group_by": "lift"},
+            "'lift' is given twice or has the name of a result column",
+        ),
+        ("SELECT 1", {"period": ("day", "fortnight")}, "one of 'day', 'week'"),
+        ("SELECT 1", {"period": ("g", "week")}, "date or a timestamp"),
+        ("SELECT 1", {"group_by": "tags"}, "nested"),
+        ("ALTER TABLE p RENAME TO q; CREATE TEMP VIEW p AS FROM q", {}, "temporary"),
+    ],
+)
+def test_all_or_nothing(con, setup, options, message):
+    con.execute(setup).fetchall()
+    before = catalog(con)
+    with pytest.raises(sqlroc.SqlrocError, match=message):
+        sqlroc.create_views(con, "p", "y", "s", **options)
+    assert catalog(con) == before
+
+
+def test_odd_names():
+    con = fill(duckdb.connect(), FRAME.rename({"y": "score", "s": '{la"bel}', "g": "it's; --"}))
+    sqlroc.create_views(con, "p", "score", '{la"bel}', group_by="it's; --", prefix='a "b"')
+    assert con.sql('FROM "a ""b""_summary"').pl()["it's; --"].to_list() == ["north", "south"]
+
+
+def test_uninstall_names_the_views_that_would_break(con):
+    sqlroc.create_views(con, "p", "y", "s")
+    con.execute("CREATE VIEW mine AS SELECT auc(y, s) FROM p; CREATE VIEW on_ours AS FROM p_roc")
+    with pytest.raises(sqlroc.SqlrocError, match="would break without the macros: mine, on_ours, p_calibration"):
+        sqlroc.uninstall(con)
+    assert sqlroc.uninstall(con, force=True) == ["mine", "on_ours"]
+    assert {name for name, _ in catalog(con)} == {"p", "mine", "on_ours"}
