@@ -97,6 +97,21 @@ def test_the_reference_has_every_function_and_argument():
             assert own <= set(re.findall(r"\w+", headings[macro.name])), macro.name
 
 
+def test_a_new_function_takes_only_its_sql_and_its_signature(tmp_path):
+    page = ROOT / "docs/architecture.md"
+    for name in ("sql", "sqlroc"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    definition, _, _ = blocks(page, "sql")[-1].partition(";")
+    (tmp_path / "sql/functions/confusion/amount_caught.sql").write_text(f"{definition};\n")
+    with (tmp_path / "sqlroc/functions/confusion.py").open("a") as signatures:
+        signatures.write(blocks(page, "python")[0])
+    program = """
+from sqlroc.functions.confusion import amount_caught, pl
+rows = pl.DataFrame({"y": [1, 1, 0], "p": [0.9, 0.2, 0.8], "sum paid": [30, 10, 99]})
+print(amount_caught(rows, "y", "p", "sum paid").row(0))"""
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True).strip() == "(0.75, 0)"
+
+
 def test_the_sql_example(folder):
     with duckdb.connect("demo.duckdb") as con:
         cheapest = con.execute((ROOT / "examples/compare_models.sql").read_text()).fetchall()
