@@ -19,14 +19,30 @@ Chart = alt.LayerChart | alt.FacetChart | alt.Chart
 
 
 def roc(result: pl.DataFrame, cutoffs: Cutoffs = None) -> alt.LayerChart:
-    """The curves of `roc_points`. `cutoffs` marks the result of a cutoff function, or several by name."""
+    """The curves of `roc_points`. `cutoffs` marks the result of a cutoff function, or several by name.
+
+    Args:
+        result: The result of `roc_points`.
+        cutoffs: The result of a cutoff function to mark, or a dict of several by name.
+
+    Returns:
+        An Altair chart of the true against the false positive rate.
+    """
     curves = _thin(_tidy(result, "point", ["fpr", "tpr"], "roc_points"), "fpr", "tpr")
     x, y = _rate(alt.X, "fpr", "False positive rate"), _rate(alt.Y, "tpr", "True positive rate (recall)")
     return _layers("ROC", [_diagonal(), *_lines(curves, x, y, ["fpr", "tpr"]), *_marks(cutoffs, curves, x, y)])
 
 
 def pr(result: pl.DataFrame, cutoffs: Cutoffs = None) -> alt.LayerChart:
-    """The curves of `pr_points`, in steps as `average_precision` counts them."""
+    """The curves of `pr_points`, in steps as `average_precision` counts them.
+
+    Args:
+        result: The result of `pr_points`.
+        cutoffs: The result of a cutoff function to mark, or a dict of several by name.
+
+    Returns:
+        An Altair chart of precision against recall.
+    """
     curves = _thin(
         _tidy(result, "point", ["recall", "precision"], "pr_points").drop_nulls("precision"), "recall", "precision"
     )
@@ -36,7 +52,15 @@ def pr(result: pl.DataFrame, cutoffs: Cutoffs = None) -> alt.LayerChart:
 
 
 def sweep(result: pl.DataFrame, metrics: Sequence[str] = ("precision", "recall", "specificity", "f1")) -> Chart:
-    """Metrics of `threshold_sweep` against the threshold: a colour each, or with several curves a panel each."""
+    """Metrics of `threshold_sweep` against the threshold: a colour each, or with several curves a panel each.
+
+    Args:
+        result: The result of `threshold_sweep`.
+        metrics: The columns to draw.
+
+    Returns:
+        An Altair chart of each metric against the threshold.
+    """
     curves = _tidy(result, "threshold", list(metrics), "threshold_sweep").drop_nulls("threshold")
     several = curves[SERIES].n_unique() > 1
     long = curves.unpivot(list(metrics), index=[SERIES, "threshold", *COUNTS], variable_name="metric").drop_nulls(
@@ -59,6 +83,14 @@ def cost(result: pl.DataFrame, *, profit: bool = False, against: str = "threshol
     """The total cost, or the profit, of `cost_curve`, with each curve's best point marked.
 
     `against="flag_rate"` sets models on different scales side by side.
+
+    Args:
+        result: The result of `cost_curve`.
+        profit: Draw the profit in place of the total cost.
+        against: The horizontal axis: "threshold" or "flag_rate".
+
+    Returns:
+        An Altair chart with a line for each model or group.
     """
     if against not in ("threshold", "flag_rate"):
         raise SqlrocError(f"against is {against!r}, but must be 'threshold' or 'flag_rate'.")
@@ -82,7 +114,14 @@ def cost(result: pl.DataFrame, *, profit: bool = False, against: str = "threshol
 
 
 def confusion(result: pl.DataFrame) -> Chart:
-    """The matrix of `confusion_matrix`, `confusion_at` or a cutoff function, shaded by share of the actual class."""
+    """The matrix of `confusion_matrix`, `confusion_at` or a cutoff function, shaded by share of the actual class.
+
+    Args:
+        result: The result of one of those functions, with one matrix for each model or group.
+
+    Returns:
+        An Altair chart with a panel for each model or group.
+    """
     if "share_of_actual" in result.columns:
         cells = _tidy(result, "actual", ["actual", "predicted", "n"], "confusion_matrix", ["share_of_actual"])
         cells = cells.with_columns(pl.col("actual", "predicted").cast(pl.String))
@@ -123,7 +162,14 @@ def confusion(result: pl.DataFrame) -> Chart:
 
 
 def gains(result: pl.DataFrame) -> alt.LayerChart:
-    """The share of positives found against the share of rows flagged, from `gains_table`."""
+    """The share of positives found against the share of rows flagged, from `gains_table`.
+
+    Args:
+        result: The result of `gains_table`.
+
+    Returns:
+        An Altair chart with a line for each model or group.
+    """
     figures = ["flag_rate", "gain", "lift", "n", "n_pos"]
     bins = _tidy(result, "bin", figures, "gains_table")
     origins = bins.select(SERIES).unique(maintain_order=True).with_columns(flag_rate=0.0, gain=0.0)
@@ -136,6 +182,13 @@ def calibration(result: pl.DataFrame, *, like: pl.DataFrame | None = None) -> al
     """The observed rate against the mean score, from `calibration_table`.
 
     Where some models are not probabilities, `like` keeps the colours that its `roc_points` result gets.
+
+    Args:
+        result: The result of `calibration_table`.
+        like: A result of `roc_points` whose colours to keep.
+
+    Returns:
+        An Altair chart with a line for each model or group.
     """
     figures = ["mean_score", "observed_rate", "n"]
     bins = _thin(_tidy(result, "bin", figures, "calibration_table"), "mean_score", "observed_rate")

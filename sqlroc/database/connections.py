@@ -45,6 +45,13 @@ _in_use: WeakKeyDictionary[Connection, threading.RLock] = WeakKeyDictionary()
 def connect(database: str | os.PathLike[str] = ":memory:", **options: Any) -> Connection:
     """A DuckDB connection with the macros and UDFs registered. `options` go to `duckdb.connect`.
 
+    Args:
+        database: The path of a database file, which is created if missing, or ":memory:".
+        **options: Keywords of `duckdb.connect`, such as `read_only` and `config`.
+
+    Returns:
+        The open connection.
+
     >>> connect().execute("SELECT auc(i > 2, i) FROM range(5) t(i)").fetchone()
     (1.0,)
     """
@@ -60,6 +67,9 @@ def register(con: Connection) -> None:
     """Give this connection the macros and the UDFs. The database is not changed, and may be read-only.
 
     The macros are temporary, so `con.cursor()` needs a `register` of its own.
+
+    Args:
+        con: The DuckDB connection that gets them.
     """
     with _setup_lock, translated_errors():
         con.execute(ownership_guard("'temp'", "'main'")).fetchall()
@@ -76,6 +86,11 @@ def register(con: Connection) -> None:
 
 def register_metric(con: Connection, name: str, function: own_metrics.Metric) -> None:
     """Make `function`, of the NumPy arrays (tp, fp, fn, tn), callable on this connection as `name(tp, fp, fn, tn)`.
+
+    Args:
+        con: The DuckDB connection that gets the metric.
+        name: Its name in SQL, which no other function may have.
+        function: The metric. It must work item by item; NaN and infinity count as undefined.
 
     >>> con = connect()
     >>> register_metric(con, "jaccard", lambda tp, fp, fn, tn: tp / (tp + fp + fn))

@@ -25,6 +25,9 @@ def install(con_or_path: Database) -> None:
 
     It is one transaction, which also makes the views that need the macros again. It stops rather than replace a macro
     that sqlroc did not make.
+
+    Args:
+        con_or_path: A DuckDB connection, or the path of a database file, which is created if missing.
     """
     with upgraded(con_or_path, create=True):
         pass
@@ -35,6 +38,13 @@ def uninstall(con_or_path: Database, *, force: bool = False) -> list[str]:
 
     With `force` it goes ahead: the views of `create_views` are dropped, and the user's own objects that
     no longer work are left in place and returned by name.
+
+    Args:
+        con_or_path: A DuckDB connection, or the path of a database file.
+        force: Go ahead even if views or macros call them.
+
+    Returns:
+        The names of your own views and macros that no longer work.
     """
     with transaction(con_or_path) as con:
         macros = macros_here(con)

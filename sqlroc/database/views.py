@@ -45,6 +45,25 @@ def create_views(
     """Create <prefix>_summary, _roc, _pr, _sweep, _cutoffs, _costs, _gains, _calibration and _errors, and name them.
 
     It is one transaction, which also installs the macros. `materialize` stores tables in place of live views.
+
+    Args:
+        con_or_path: A DuckDB connection, or the path of a database file.
+        source: The name of a stored table or view in that database.
+        label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+        score: The score column.
+        prefix: How the views' names begin; by default with the source's name.
+        positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
+        group_by: The column or columns to group by. They come before the result's own columns.
+        period: A date or timestamp column and "day", "week", "month", "quarter" or "year". Adds the group `period`.
+        weight: A column of row weights. A weight of 3 acts as three rows.
+        weight_kind: "frequency" or "sampling", as in `auc_ci`. With `weight`, the interval is null without it.
+        lower_is_positive: Whether low scores mean positive.
+        threshold: Flag from this score on, in _summary and _errors. Left out, it is 0.5 for scores in [0, 1].
+        cost_fp, cost_fn: The cost of a false alarm and of a miss, each a number or a column. Give both or neither.
+        materialize: Store tables, which another call refreshes.
+
+    Returns:
+        The names of the nine views or tables.
     """
     with upgraded(con_or_path) as con:
         parts = _stored_source(con, source)

@@ -32,7 +32,29 @@ def corner_cutoff(
     lower_is_positive: Direction = False,
     con: Connection | None = None,
 ) -> pl.DataFrame:
-    """The threshold nearest to sensitivity = specificity = 1."""
+    """The threshold nearest to sensitivity = specificity = 1.
+
+    Args:
+        data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
+        label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+        score: The score column. A list compares models, and adds a leading `model` column.
+        positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
+        group_by: The column or columns to group by. They come before the result's own columns.
+        weight: A column of row weights. A weight of 3 acts as three rows.
+        lower_is_positive: Whether low scores mean positive. With several scores, it may be a list.
+        con: Your own DuckDB connection, for its tables or its settings.
+
+    Returns:
+        One row for each group.
+
+        - threshold: The score to flag from; null for a group with one class.
+        - distance: How far its point lies from that corner.
+        - tp, fp, fn, tn: True positives, false positives, false negatives and true negatives.
+        - recall, specificity, precision, flag_rate: The rates on labelled rows.
+        - n_missing: Rows left out for lack of a label or a score.
+        - n_flagged: The scored rows that are flagged, labelled or not.
+        - lower_is_positive: The direction, which `apply_cutoffs` reads.
+    """
 
 
 @declared(standalone=True)
@@ -58,6 +80,33 @@ def best_cutoff(
 
     `maximize` names a metric, or is your own: a function of the arrays (tp, fp, fn, tn), item by item.
 
+    Args:
+        data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
+        label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+        score: The score column. A list compares models, and adds a leading `model` column.
+        maximize: Your function, or one of f1, f2, f0_5, accuracy, balanced_accuracy, mcc, kappa, youden_j, precision,
+            recall, specificity and npv.
+        min_recall, min_specificity, min_precision: The lowest rates to accept.
+        max_flagged: The most rows of a group to flag, labelled or not.
+        max_flag_rate: The largest share of the scored rows to flag, labelled or not.
+        positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
+        group_by: The column or columns to group by. They come before the result's own columns.
+        weight: A column of row weights. A weight of 3 acts as three rows.
+        lower_is_positive: Whether low scores mean positive. With several scores, it may be a list.
+        con: Your own DuckDB connection, for its tables or its settings.
+
+    Returns:
+        One row for each group.
+
+        - threshold: The score to flag from. It is infinite where flagging nothing is best.
+        - value: The metric at that threshold.
+        - feasible: Whether any threshold meets the constraints. If not, the threshold and its figures are null.
+        - tp, fp, fn, tn: True positives, false positives, false negatives and true negatives.
+        - recall, specificity, precision, flag_rate: The rates on labelled rows.
+        - n_missing: Rows left out for lack of a label or a score.
+        - n_flagged: The scored rows that are flagged, labelled or not.
+        - lower_is_positive: The direction, which `apply_cutoffs` reads.
+
     >>> rows = pl.DataFrame({"ill": [1, 0, 1, 0], "p": [0.9, 0.6, 0.4, 0.2]})
     >>> best_cutoff(rows, "ill", "p", "specificity", min_recall=0.95)["threshold"].item()
     0.4
@@ -81,7 +130,33 @@ def compare_cutoffs(
     lower_is_positive: Direction = False,
     con: Connection | None = None,
 ) -> pl.DataFrame:
-    """The cutoffs of the usual rules side by side, each with what it would cost."""
+    """The cutoffs of the usual rules side by side, each with what it would cost.
+
+    Args:
+        data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
+        label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+        score: The score column. A list compares models, and adds a leading `model` column.
+        cost_fp, cost_fn: The cost of a false alarm and of a miss, each a number or a column.
+        cost_tp, cost_tn: The cost of a true positive and of a true negative. A gain is a negative cost.
+        positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
+        group_by: The column or columns to group by. They come before the result's own columns.
+        weight: A column of row weights. A weight of 3 acts as three rows.
+        lower_is_positive: Whether low scores mean positive. With several scores, it may be a list.
+        con: Your own DuckDB connection, for its tables or its settings.
+
+    Returns:
+        A row for each rule.
+
+        - rule: "youden", "corner", "best_f1" and, given costs, "min_cost".
+        - threshold: The score to flag from. It is infinite where flagging nothing is best.
+        - value: The rule's own measure: J, the distance, F1 or the mean cost.
+        - total_cost, mean_cost: The cost of all labelled rows, and per row; null without costs.
+        - tp, fp, fn, tn: True positives, false positives, false negatives and true negatives.
+        - recall, specificity, precision, flag_rate: The rates on labelled rows.
+        - n_missing: Rows left out for lack of a label or a score.
+        - n_flagged: The scored rows that are flagged, labelled or not.
+        - lower_is_positive: The direction, which `apply_cutoffs` reads.
+    """
 
 
 @declared()
@@ -101,7 +176,32 @@ def review_band(
     lower_is_positive: Direction = False,
     con: Connection | None = None,
 ) -> pl.DataFrame:
-    """The cheapest pair of cutoffs when the rows between them go to a reviewer who decides rightly."""
+    """The cheapest pair of cutoffs when the rows between them go to a reviewer who decides rightly.
+
+    Args:
+        data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
+        label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+        score: The score column. A list compares models, and adds a leading `model` column.
+        cost_fp, cost_fn: The cost of a false alarm and of a miss, each a number or a column.
+        cost_review: The cost of one review, a number or a column.
+        max_reviewed: The most rows of a group to review, labelled or not.
+        positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
+        group_by: The column or columns to group by. They come before the result's own columns.
+        weight: A column of row weights. A weight of 3 acts as three rows.
+        lower_is_positive: Whether low scores mean positive. With several scores, it may be a list.
+        con: Your own DuckDB connection, for its tables or its settings.
+
+    Returns:
+        One row for each group.
+
+        - review_threshold, flag_threshold: Rows are reviewed from the first, and flagged from the second.
+        - n_pass, n_review, n_flag: The labelled rows that are passed, reviewed and flagged.
+        - total_cost: The cost of the errors and the reviews.
+        - n_missing: Rows left out for lack of a label or a score.
+        - n_flagged: The scored rows that are flagged, labelled or not.
+        - lower_is_positive: The direction, which `apply_cutoffs` reads.
+        - n_reviewed: The scored rows that are reviewed, labelled or not.
+    """
 
 
 @declared(keeps_rows=True)
@@ -117,6 +217,20 @@ def apply_cutoffs(
     """The rows of `data` with `threshold` and `flagged`, from the result of a cutoff function.
 
     The direction is that of the cutoffs. `lower_is_positive` is for a table of your own that does not record it.
+
+    Args:
+        data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
+        score: The score column.
+        cutoffs: A table with one `threshold` for each group.
+        group_by: The column or columns by which the cutoffs were chosen.
+        lower_is_positive: Whether low scores mean positive. It must not contradict the cutoffs.
+        con: Your own DuckDB connection, for its tables or its settings.
+
+    Returns:
+        Each row of `data`, in order, with its own columns and then these.
+
+        - threshold: The cutoff of the row's group.
+        - flagged: Whether the score reaches it; null without a score.
     """
 
 
@@ -134,6 +248,27 @@ def youden_cutoff(
     con: Connection | None = None,
 ) -> pl.DataFrame:
     """The threshold that maximises sensitivity + specificity - 1; of equal ones, that which flags fewest.
+
+    Args:
+        data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
+        label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+        score: The score column. A list compares models, and adds a leading `model` column.
+        positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
+        group_by: The column or columns to group by. They come before the result's own columns.
+        weight: A column of row weights. A weight of 3 acts as three rows.
+        lower_is_positive: Whether low scores mean positive. With several scores, it may be a list.
+        con: Your own DuckDB connection, for its tables or its settings.
+
+    Returns:
+        One row for each group.
+
+        - threshold: The score to flag from; infinite to flag nothing, and null for a group with one class.
+        - youden_j: Recall + specificity - 1.
+        - tp, fp, fn, tn: True positives, false positives, false negatives and true negatives.
+        - recall, specificity, precision, flag_rate: The rates on labelled rows.
+        - n_missing: Rows left out for lack of a label or a score.
+        - n_flagged: The scored rows that are flagged, labelled or not.
+        - lower_is_positive: The direction, which `apply_cutoffs` reads.
 
     >>> rows = pl.DataFrame({"ill": [1, 0, 1, 0], "p": [0.9, 0.6, 0.4, 0.2]})
     >>> youden_cutoff(rows, "ill", "p")["threshold"].item()
@@ -162,6 +297,30 @@ def min_cost_cutoff(
     """The cheapest threshold that flags at most `max_flagged` rows.
 
     Each cost is a number or a column; a gain is a negative cost.
+
+    Args:
+        data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
+        label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+        score: The score column. A list compares models, and adds a leading `model` column.
+        cost_fp, cost_fn: The cost of a false alarm and of a miss, each a number or a column.
+        cost_tp, cost_tn: The cost of a true positive and of a true negative. A gain is a negative cost.
+        max_flagged: The most rows of a group to flag, labelled or not.
+        positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
+        group_by: The column or columns to group by. They come before the result's own columns.
+        weight: A column of row weights. A weight of 3 acts as three rows.
+        lower_is_positive: Whether low scores mean positive. With several scores, it may be a list.
+        con: Your own DuckDB connection, for its tables or its settings.
+
+    Returns:
+        One row for each group.
+
+        - threshold: The score to flag from. It is infinite where flagging nothing is best.
+        - total_cost, mean_cost: The cost of all labelled rows, and per row.
+        - tp, fp, fn, tn: True positives, false positives, false negatives and true negatives.
+        - recall, specificity, precision, flag_rate: The rates on labelled rows.
+        - n_missing: Rows left out for lack of a label or a score.
+        - n_flagged: The scored rows that are flagged, labelled or not.
+        - lower_is_positive: The direction, which `apply_cutoffs` reads.
 
     >>> rows = pl.DataFrame({"ill": [1, 0, 1, 0], "p": [0.9, 0.6, 0.4, 0.2]})
     >>> min_cost_cutoff(rows, "ill", "p", cost_fp=1, cost_fn=5).select("threshold", "total_cost").row(0)

@@ -38,7 +38,29 @@ def auc_ci(
     lower_is_positive: Direction = False,
     con: Connection | None = None,
 ) -> pl.DataFrame:
-    """The AUC with its DeLong interval. Give `cluster` where several rows come from one patient or customer."""
+    """The AUC with its DeLong interval. Give `cluster` where several rows come from one patient or customer.
+
+    Args:
+        data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
+        label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+        score: The score column. A list compares models, and adds a leading `model` column.
+        level: The confidence level of the interval.
+        cluster: The column that names each row's patient, customer or other cluster.
+        weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others.
+        positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
+        group_by: The column or columns to group by. They come before the result's own columns.
+        weight: A column of row weights. A weight of 3 acts as three rows.
+        lower_is_positive: Whether low scores mean positive. With several scores, it may be a list.
+        con: Your own DuckDB connection, for its tables or its settings.
+
+    Returns:
+        One row for each group.
+
+        - auc, se: The area under the ROC curve, and its standard error.
+        - ci_low, ci_high: The interval, clipped to [0, 1].
+        - n_pos, n_neg: The numbers of positives and negatives.
+        - n_missing: Rows left out for lack of a label or a score.
+    """
 
 
 @declared()
@@ -59,7 +81,30 @@ def compare_auc(
     lower_is_positive_b: bool = False,
     con: Connection | None = None,
 ) -> pl.DataFrame:
-    """DeLong's paired test of `auc_a - auc_b`, on the rows that have both scores."""
+    """DeLong's paired test of `auc_a - auc_b`, on the rows that have both scores.
+
+    Args:
+        data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
+        label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+        score_a, score_b: The score columns of the two models.
+        level: The confidence level of the interval.
+        cluster: The column that names each row's patient, customer or other cluster.
+        weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others.
+        positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
+        group_by: The column or columns to group by. They come before the result's own columns.
+        weight: A column of row weights. A weight of 3 acts as three rows.
+        lower_is_positive_a, lower_is_positive_b: Whether low scores mean positive, for each model.
+        con: Your own DuckDB connection, for its tables or its settings.
+
+    Returns:
+        One row for each group.
+
+        - auc_a, auc_b, difference: Each model's AUC, and a's minus b's.
+        - se, ci_low, ci_high: The standard error and the interval of the difference.
+        - z, p_value: The test statistic, and its two-sided p-value.
+        - n: Rows counted.
+        - n_missing: Rows left out for lack of a label or either score.
+    """
 
 
 @declared()
@@ -78,7 +123,27 @@ def confusion_ci(
     lower_is_positive: Direction = False,
     con: Connection | None = None,
 ) -> pl.DataFrame:
-    """Accuracy, precision, recall, specificity and npv at one threshold, with Wilson intervals."""
+    """Accuracy, precision, recall, specificity and npv at one threshold, with Wilson intervals.
+
+    Args:
+        data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
+        label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+        score: The score column. A list compares models, and adds a leading `model` column.
+        threshold: Flag from this score on. Left out, it is 0.5, but only if all scores lie in [0, 1].
+        level: The confidence level of the interval.
+        weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others.
+        positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
+        group_by: The column or columns to group by. They come before the result's own columns.
+        weight: A column of row weights. A weight of 3 acts as three rows.
+        lower_is_positive: Whether low scores mean positive. With several scores, it may be a list.
+        con: Your own DuckDB connection, for its tables or its settings.
+
+    Returns:
+        A row for each of the five metrics.
+
+        - metric, estimate: Its name and its value.
+        - ci_low, ci_high: Its interval.
+    """
 
 
 @declared()
@@ -99,7 +164,29 @@ def swap_set(
     lower_is_positive_b: bool = False,
     con: Connection | None = None,
 ) -> pl.DataFrame:
-    """What changes if model b replaces model a, with McNemar's test."""
+    """What changes if model b replaces model a, with McNemar's test.
+
+    Args:
+        data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
+        label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+        score_a, score_b: The score columns of the two models.
+        threshold_a, threshold_b: Each model's threshold. Left out, it is 0.5, but only for scores in [0, 1].
+        weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others.
+        positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
+        group_by: The column or columns to group by. They come before the result's own columns.
+        weight: A column of row weights. A weight of 3 acts as three rows.
+        lower_is_positive_a, lower_is_positive_b: Whether low scores mean positive, for each model.
+        con: Your own DuckDB connection, for its tables or its settings.
+
+    Returns:
+        One row for each group, on the rows that have both scores.
+
+        - both_right, only_a_right, only_b_right, both_wrong: The rows, by which model gets them right.
+        - p_value: McNemar's test of whether the two are right equally often.
+        - pos_newly_flagged, neg_newly_flagged: The positives and negatives that only b flags.
+        - pos_no_longer_flagged, neg_no_longer_flagged: Those that only a flags.
+        - n_missing: Rows left out for lack of a label or either score.
+    """
 
 
 @declared()
@@ -128,7 +215,38 @@ def validate_cutoff(
     lower_is_positive: Direction = False,
     con: Connection | None = None,
 ) -> pl.DataFrame:
-    """For each fold: the threshold that the rule chooses on the other or earlier folds, and how it does on this one."""
+    """For each fold: the threshold that the rule chooses on the other or earlier folds, and how it does on this one.
+
+    Args:
+        data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
+        label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+        score: The score column. A list compares models, and adds a leading `model` column.
+        fold: The column that names each row's fold.
+        rule: "youden", "corner", "min_cost" (needs costs) or "best" (takes `maximize` and the limits).
+        scheme: Choose on the "others", or on the "earlier" folds, which sort before this one.
+        cost_fp, cost_fn: The cost of a false alarm and of a miss, each a number or a column.
+        cost_tp, cost_tn: The cost of a true positive and of a true negative. A gain is a negative cost.
+        maximize: The metric of the rule "best", named as in `best_cutoff`.
+        min_recall, min_specificity, min_precision: The lowest rates to accept.
+        max_flagged: The most rows of one fold to flag, labelled or not.
+        max_flag_rate: The largest share of the scored rows to flag, labelled or not.
+        positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
+        group_by: The column or columns to group by. They come before the result's own columns.
+        weight: A column of row weights. A weight of 3 acts as three rows.
+        lower_is_positive: Whether low scores mean positive. With several scores, it may be a list.
+        con: Your own DuckDB connection, for its tables or its settings.
+
+    Returns:
+        A row for each fold. One with nothing to choose from has nulls.
+
+        - fold, threshold: The fold, and the threshold that was chosen without it.
+        - tp, fp, fn, tn: True positives, false positives, false negatives and true negatives.
+        - recall, specificity, precision, flag_rate: The rates on labelled rows.
+        - youden_j, mean_cost: Recall + specificity - 1 and, given costs, the cost per row.
+        - n_missing: Rows left out for lack of a label or a score.
+        - n_flagged: The scored rows that are flagged, labelled or not.
+        - lower_is_positive: The direction, which `apply_cutoffs` reads.
+    """
 
 
 @declared()
@@ -159,4 +277,38 @@ def bootstrap_cutoff(
     lower_is_positive: Direction = False,
     con: Connection | None = None,
 ) -> pl.DataFrame:
-    """A rule's threshold with a bootstrap interval, and its apparent and out-of-bag value."""
+    """A rule's threshold with a bootstrap interval, and its apparent and out-of-bag value.
+
+    Args:
+        data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
+        label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+        score: The score column. A list compares models, and adds a leading `model` column.
+        rule: "youden", "corner", "min_cost" (needs costs) or "best" (takes `maximize` and the limits).
+        replicates: How many times to resample the rows.
+        seed: The seed of the draws.
+        level: The confidence level of the interval.
+        weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others.
+        cost_fp, cost_fn: The cost of a false alarm and of a miss, each a number or a column.
+        cost_tp, cost_tn: The cost of a true positive and of a true negative. A gain is a negative cost.
+        maximize: The metric of the rule "best", named as in `best_cutoff`.
+        min_recall, min_specificity, min_precision: The lowest rates to accept.
+        max_flagged: The most rows of a group to flag, labelled or not.
+        max_flag_rate: The largest share of the scored rows to flag, labelled or not.
+        positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
+        group_by: The column or columns to group by. They come before the result's own columns.
+        weight: A column of row weights. A weight of 3 acts as three rows.
+        lower_is_positive: Whether low scores mean positive. With several scores, it may be a list.
+        con: Your own DuckDB connection, for its tables or its settings.
+
+    Returns:
+        One row for each group.
+
+        - threshold: The rule's choice on all rows.
+        - ci_low, ci_high: Its percentile interval.
+        - apparent: The rule's measure (J, distance, mean cost or the metric) on the rows that chose the threshold.
+        - out_of_bag: Its mean on the rows that each replicate left out.
+        - n_replicates: The replicates in which the rule found a threshold.
+        - n_missing: Rows left out for lack of a label or a score.
+        - n_flagged: The scored rows that are flagged, labelled or not.
+        - lower_is_positive: The direction, which `apply_cutoffs` reads.
+    """
