@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from graphlib import TopologicalSorter
-from importlib.resources import files
-from importlib.resources.abc import Traversable
+from pathlib import Path
 
 from sqlroc.catalog.quoting import literal
 
@@ -17,6 +16,10 @@ LAYERS = ["base", "adapters", "sweep", "functions"]
 CREATE = "CREATE OR REPLACE MACRO "
 OUR_MACROS = f"""SELECT DISTINCT schema_name, function_name, function_type = 'table_macro' FROM duckdb_functions()
     WHERE database_name = current_database() AND ends_with(comment, '{MARK}')"""
+
+# A wheel holds sql/ inside the package, and a checkout beside it.
+_PACKAGE = Path(__file__).resolve().parents[1]
+_SQL = _PACKAGE / "sql" if (_PACKAGE / "sql").is_dir() else _PACKAGE.parent / "sql"
 
 _DEFINITION = re.compile(rf"^(?P<doc>(?:--.*\n)*){CREATE}(?P<name>\w+)(?P<rest>\((?s:.*?));$", re.MULTILINE)
 _HEADER = re.compile(r"\((?P<parameters>.*?)\) AS(?P<table> TABLE)?\s", re.DOTALL)
@@ -59,7 +62,7 @@ class Macro:
 
 
 def read_sql(*path: str) -> str:
-    return files("sqlroc").joinpath("sql", *path).read_text(encoding="utf-8")
+    return _SQL.joinpath(*path).read_text(encoding="utf-8")
 
 
 def parse(script: str) -> list[Macro]:
@@ -73,7 +76,7 @@ def parse(script: str) -> list[Macro]:
     return macros
 
 
-def _scripts(folder: Traversable) -> Iterator[str]:
+def _scripts(folder: Path) -> Iterator[str]:
     for entry in sorted(folder.iterdir(), key=lambda each: each.name):
         if entry.is_dir():
             yield from _scripts(entry)
@@ -86,7 +89,7 @@ def all_macros() -> tuple[Macro, ...]:
     """Every macro, each after those that it calls."""
     by_name: dict[str, list[Macro]] = {}
     for layer in LAYERS:
-        for script in _scripts(files("sqlroc").joinpath("sql", layer)):
+        for script in _scripts(_SQL / layer):
             for macro in parse(script):
                 by_name.setdefault(macro.name, []).append(macro)
     calls = {

@@ -1,5 +1,6 @@
 """The `sqlroc` command."""
 
+import io
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -66,11 +67,19 @@ def number_or_column(text: str | None) -> float | str | None:
         return text
 
 
+def print_for_programs(text: str) -> None:
+    """In UTF-8 and with line ends unchanged, whatever the locale, so that a pipe or a file loses nothing."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")
+    print(text)
+
+
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
     """Shows the current step and the time taken, on a terminal only."""
     console = Console(stderr=True)
-    columns = SpinnerColumn(), TextColumn("{task.description}"), TimeElapsedColumn()
+    spinner = SpinnerColumn("line" if console.options.ascii_only else "dots")
+    columns = spinner, TextColumn("{task.description}"), TimeElapsedColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as display:
         task = display.add_task("working")
         yield lambda step: display.update(task, description=step)
@@ -115,7 +124,7 @@ def evaluate(
     if output == "text" and cutoffs is not None:
         formats.print_text(found, cutoffs)
     else:
-        print(formats.as_json(found) if output == "json" else formats.as_csv(found).rstrip("\n"))
+        print_for_programs(formats.as_json(found) if output == "json" else formats.as_csv(found).rstrip("\n"))
     if html:
         disclosure = f" It shows values of {listing(shown_columns)}." if shown_columns else ""
         hint = "" if slice_by else " To see where the model goes most wrong, add --slice-by COL."
@@ -211,7 +220,7 @@ def sql(
     if function is None:
         if dialect != "duckdb":
             raise SqlrocError("the macros are for DuckDB. For another engine name a function: sqlroc sql auc TABLE ...")
-        print(macros.script())
+        print_for_programs(macros.script())
         return
     if table is None or label is None or score is None:
         raise SqlrocError(f"a query needs a table and its columns: sqlroc sql {function} TABLE --label COL --score COL")
@@ -225,7 +234,7 @@ def sql(
         if name in arguments:
             raise SqlrocError(f"{name} takes one value, but --set repeats it. Give it once.")
         arguments[name] = value
-    print(sqlroc.to_sql(function, table, label, score, dialect=dialect, **arguments) + ";")
+    print_for_programs(sqlroc.to_sql(function, table, label, score, dialect=dialect, **arguments) + ";")
 
 
 def name_and_value(setting: str) -> tuple[str, Any]:
@@ -247,6 +256,8 @@ def stop(*_: object) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for characters that the console lacks
     signal.signal(signal.SIGINT, stop)
     try:
         with termination.clean_endings() if sys.argv[1:2] == ["evaluate"] else nullcontext():

@@ -45,14 +45,14 @@ def test_the_cli_reads_macros_and_views(cli, tmp_path):
 
 
 def test_the_cli_runs_the_script_and_the_example(cli, tmp_path):
-    (tmp_path / "macros.sql").write_text(command("sql"))
+    (tmp_path / "macros.sql").write_text(command("sql"), encoding="utf-8")
     printed = output(cli, "-csv", "-c", f".read {tmp_path}/macros.sql", "-c", ".read examples/compare_models.sql")
     assert "WARNING" not in printed
     assert repr(sqlroc.auc(EXAMPLE, "diagnosis", "svm", positive="malignant")["auc"].item()) in printed
 
 
 def test_the_script_stops_at_a_macro_of_the_users(cli, tmp_path):
-    (tmp_path / "macros.sql").write_text(command("sql"))
+    (tmp_path / "macros.sql").write_text(command("sql"), encoding="utf-8")
     output(cli, tmp_path / "mine.duckdb", "CREATE MACRO auc(x) AS 42")
     with pytest.raises(subprocess.CalledProcessError):
         output(cli, tmp_path / "mine.duckdb", f".read {tmp_path}/macros.sql")
