@@ -10,7 +10,8 @@ from sqlroc.catalog.names import listed
 from sqlroc.catalog.quoting import Sql, identifier, literal, macro_call
 from sqlroc.database.connections import session
 from sqlroc.database.view_queries import ViewSpec
-from sqlroc.engines.translation import DIALECTS, translate
+from sqlroc.engines.dialects import DIALECTS
+from sqlroc.engines.translation import Dialect, translate
 from sqlroc.errors import SqlrocError, translated_errors
 from sqlroc.running.labels import Labels, label_texts, unless_weightless
 
@@ -56,8 +57,8 @@ def to_sql(function: str, source: str, label: str, score: str, *, dialect: str, 
             raise SqlrocError(f"{function} takes no positive label.")
         truth = _label(table, _column("label", label), _column("weight", arguments.get("weight")), positive, negative)
         if function == "views":
-            return _views(table, parts[-1], truth, _column("score", score), dialect, arguments)
-        return _select(DECLARED[function], table, truth, score, dialect, arguments)
+            return _views(table, parts[-1], truth, _column("score", score), DIALECTS[dialect], arguments)
+        return _select(DECLARED[function], table, truth, score, DIALECTS[dialect], arguments)
 
 
 def standalone_functions() -> list[str]:
@@ -122,7 +123,7 @@ def _refuse_unknown(function: str, arguments: dict[str, Any], allowed: list[str]
         )
 
 
-def _select(function: Declaration, table: Sql, label: Sql, score: str, dialect: str, given: dict[str, Any]) -> str:
+def _select(function: Declaration, table: Sql, label: Sql, score: str, dialect: Dialect, given: dict[str, Any]) -> str:
     first, second, *others = function.roles
     _refuse_unknown(function.name, given, [name for name in others if function.roles[name] is not Role.KEY])
     if absent := [name for name in table_macro(function.name).required[3:] if name not in given]:
@@ -155,9 +156,10 @@ def _try_arguments(query: str) -> None:
         con.execute(query).fetchall()
 
 
-def _views(table: Sql, name: str, label: Sql, score: Sql, dialect: str, arguments: dict[str, Any]) -> str:
-    if dialect != "postgres":
-        raise SqlrocError("views are printed for the dialect postgres. In DuckDB, create them with `sqlroc views`.")
+def _views(table: Sql, name: str, label: Sql, score: Sql, dialect: Dialect, arguments: dict[str, Any]) -> str:
+    if not dialect.has_views:
+        able = " or ".join(each.name for each in DIALECTS.values() if each.has_views)
+        raise SqlrocError(f"views are printed for the dialect {able}. In DuckDB, create them with `sqlroc views`.")
     _refuse_unknown("views", arguments, _VIEW_ARGUMENTS)
     prefix = arguments.pop("prefix", None) or name
     arguments |= {cost: _cost(arguments.get(cost)) for cost in ("cost_fp", "cost_fn")}

@@ -2,14 +2,14 @@
 
 from sqlglot import exp
 
-from sqlroc.engines.inlining import Steps, branches, sources
+from sqlroc.engines.chain import Chain, branches, sources
 
 Shape = dict[str, list[str]]  # a step's columns, each with its fields where it is a struct
 
 
-def spell_out(steps: Steps) -> None:
+def spell_out(chain: Chain) -> None:
     shapes: dict[str, Shape] = {}
-    for name, query in steps.items():
+    for name, query in chain.steps.items():
         shapes[name] = [_spell_out(select, shapes) for select in branches(query)][0]  # noqa: RUF015
 
 
@@ -88,8 +88,9 @@ def _open_structs(select: exp.Select, visible: Shape, tables: set[str]) -> None:
             comparison.replace(exp.and_(*(exp.NullSafeEQ(this=left, expression=right) for left, right in pairs)))
 
 
-def prune(steps: Steps, last: str) -> Steps:
-    """The steps and columns that the last step needs. Checks stay, because WHERE clauses depend on them."""
+def prune(chain: Chain) -> None:
+    """Keeps the steps and columns that the last step needs. Checks stay, because WHERE clauses depend on them."""
+    steps, last = chain.steps, chain.last
     needed = {last: set(steps[last].named_selects)}
     for name in reversed(steps):
         if name not in needed:
@@ -108,7 +109,7 @@ def prune(steps: Steps, last: str) -> Steps:
                 needed.setdefault(source.name, set()).update(
                     column.name for column in select.find_all(exp.Column) if column.table in ("", source.alias_or_name)
                 )
-    return {name: query for name, query in steps.items() if name in needed}
+    chain.steps = {name: query for name, query in steps.items() if name in needed}
 
 
 def _drop_unused_windows(select: exp.Select) -> None:

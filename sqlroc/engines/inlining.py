@@ -8,10 +8,10 @@ from sqlglot import exp
 
 from sqlroc.catalog.macros import Macro
 from sqlroc.engines import constants
+from sqlroc.engines.chain import Steps, branches, sources
 
 GIVEN = "sqlroc_given"
 
-Steps = dict[str, exp.Query]
 Names = dict[str, str]  # the step that each visible CTE name stands for
 
 
@@ -131,18 +131,6 @@ class Inliner:
             if expanded is not child:
                 child.replace(_bracketed(expanded.copy(), child))
         return constants.simplified(node)
-
-
-def branches(query: exp.Expr) -> list[exp.Select]:
-    if isinstance(query, exp.Union):
-        return branches(query.this) + branches(query.expression)
-    assert isinstance(query, exp.Select)
-    return [query]
-
-
-def sources(select: exp.Select) -> list[exp.Expr]:
-    clauses = [select.args.get("from_"), *(select.args.get("joins") or [])]
-    return [clause.this for clause in clauses if clause]
 
 
 def _only_renames(select: exp.Select) -> bool:
