@@ -14,9 +14,7 @@ CHARTS = {
     if function.__module__ == "sqlroc.plot" and not name.startswith("_")
 }
 PUBLIC = CHARTS | {
-    name: function
-    for name, function in inspect.getmembers(sqlroc, inspect.isfunction)
-    if name in sqlroc.__all__ and not function.__module__.startswith("sqlroc.engines")
+    name: function for name, function in inspect.getmembers(sqlroc, inspect.isfunction) if name in sqlroc.__all__
 }
 
 

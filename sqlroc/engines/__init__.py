@@ -32,9 +32,16 @@ _VIEW_ARGUMENTS = [
 def to_sql(function: str, source: str, label: str, score: str, *, dialect: str, **arguments: Any) -> str:
     """One standalone SELECT for `dialect`: 'duckdb', 'postgres' or 'spark'.
 
-    `source` is a table's name, which may have a schema. The other arguments are those of the Python function.
-    For `confusion_matrix`, `label` and `score` are the actual and the predicted class. The function 'views'
-    gives CREATE VIEW statements for the views of `create_views`.
+    Args:
+        function: The function's name, or "views" for the CREATE VIEW statements of `create_views`.
+        source: The table's name, which may have a schema.
+        label: The column of true outcomes; for `confusion_matrix`, of actual classes.
+        score: The score column; for `confusion_matrix`, that of predicted classes.
+        dialect: "duckdb", "postgres" or "spark".
+        **arguments: The Python function's other arguments, by name, such as `group_by` or `cost_fp`.
+
+    Returns:
+        The SQL text. The query gives the columns of the Python function.
 
     >>> print(to_sql("auc", "shop.orders", "is_fraud", "p", dialect="postgres")[:104])
     WITH sqlroc_predictions AS (
