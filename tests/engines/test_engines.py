@@ -213,6 +213,16 @@ def test_reference_data(engine, reference, function):
         )
 
 
+@pytest.mark.parametrize("negative", [None, "good"])
+def test_named_labels_pass_over_a_row_of_no_weight(engine, negative):
+    frame = pl.DataFrame(
+        {"y": ["bad", "good", "bad", "other"], "s": [0.9, 0.5, 0.2, 0.1], "w": [3.0, 2.0, 1.0, 0.0]},
+    )
+    labels = {"positive": "bad", "negative": negative}
+    query = sqlroc.to_sql("auc", engine.load(frame), "y", "s", weight="w", dialect=engine.dialect, **labels)
+    assert engine.run(query).select("auc", "n_pos", "n_neg").rows() == [(0.75, 4, 2)]
+
+
 def test_more_scores_than_bins(engine):
     compare(engine, predictions(n=15_000), "roc_points", score="b")
 
@@ -279,10 +289,13 @@ def test_bad_arguments_fail_at_once(function, arguments, message):
         sqlroc.to_sql(function, "t", "y", "s", **{"dialect": "postgres"} | arguments)
 
 
-@pytest.mark.parametrize("costs", [{}, {"cost_fp": 1, "cost_fn": "amount"}])
-def test_postgres_views_equal_the_duckdb_views(postgres, costs):
+@pytest.mark.parametrize(
+    "extra",
+    [{}, {"cost_fp": 1, "cost_fn": "amount"}, {"positive": "true", "weight": "amount", "weight_kind": "sampling"}],
+)
+def test_postgres_views_equal_the_duckdb_views(postgres, extra):
     frame = predictions().with_columns(day=pl.date(2025, "fold", 3))
-    options = {"prefix": "v", "group_by": "g", "period": ("day", "month"), **costs}
+    options = {"prefix": "v", "group_by": "g", "period": ("day", "month"), **extra}
     postgres.con.execute(sqlroc.to_sql("views", postgres.load(frame), "y", "s", dialect="postgres", **options))
     local = DuckDB()
     sqlroc.create_views(local.con, local.load(frame), "y", "s", **options)

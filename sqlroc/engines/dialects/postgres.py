@@ -16,6 +16,13 @@ def hashable_joins(chain: Chain) -> None:
             equality.replace(exp.array(equality.left).eq(exp.array(equality.right)))
 
 
+def plain_casts(chain: Chain) -> None:
+    """PostgreSQL has no TRY_CAST. On a user's column CAST will do, since what it rejects is refused anyway."""
+    for cast in [cast for query in chain.steps.values() for cast in query.find_all(exp.TryCast)]:
+        if isinstance(cast.this, exp.Column) and cast.this.this.quoted:
+            cast.replace(exp.cast(cast.this, cast.to))
+
+
 def bigint_counts(chain: Chain) -> None:
     """PostgreSQL's sum of integers is a NUMERIC."""
     if not chain.weighted:
@@ -30,6 +37,6 @@ def fence_subqueries(chain: Chain) -> None:
 POSTGRES = Dialect(
     "postgres",
     macro_files=("standalone.sql", "warehouse.sql", "postgres.sql"),
-    passes=(hashable_joins, bigint_counts, fence_subqueries),
+    passes=(hashable_joins, plain_casts, bigint_counts, fence_subqueries),
     has_views=True,
 )
