@@ -1,5 +1,8 @@
 """Spells out each step's columns: stars become names, and each struct becomes a column for each field."""
 
+# sqlglot's qualify, which its pushdown_projections needs, is no substitute. It does not open structs, and without
+# the schema of the user's table it fails on the subquery that checks the labels.
+
 from sqlglot import exp
 
 from sqlroc.engines.chain import Chain, branches, sources

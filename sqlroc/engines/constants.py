@@ -1,5 +1,8 @@
 """Works out the parts of a query that depend only on its arguments. DuckDB computes them, with the real macros."""
 
+# sqlglot's simplify is no substitute. It changes floating-point results (x + 0.1 = 0.3 becomes x = 0.2, and
+# x * (y * z) loses its brackets), and it leaves casts, IN and CASE on constants as they are.
+
 from functools import lru_cache
 from typing import Any
 
