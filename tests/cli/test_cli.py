@@ -263,8 +263,11 @@ def test_an_ended_evaluation_leaves_no_file(tmp_path, name):
     (temp := tmp_path / "temp").mkdir()
     # The rows have been copied when this query starts, and it spills until the signal comes.
     script = """
+import signal
 from sqlroc import cli
 from sqlroc.cli import evaluation
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # A test run in the background ignores both.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 endless = "SET threads = 1; SET memory_limit = '60MB'; CREATE TABLE t AS SELECT hash(i) FROM range(1000000000) t(i)"
 evaluation.Evaluation.compute = lambda self: self.con.execute(endless)
 cli.main()
