@@ -15,7 +15,7 @@ import polars as pl
 from sqlroc.catalog.macros import table_macro
 from sqlroc.catalog.names import listed
 from sqlroc.catalog.quoting import Sql, macro_call
-from sqlroc.errors import SqlrocError
+from sqlroc.errors import wrong_kind
 
 
 class _LeftOut(float):
@@ -79,21 +79,14 @@ class Declaration:
             elif role is Role.NUMBERS:
                 bound[name] = [Sql(alias(each, role.reading, name)) for each in listed(value)]
             elif role in (Role.CONSTANT, Role.METRIC, Role.TABLE) or (role is Role.COST and _is_number(value)):
-                bound[name] = self._constant(name, value)
+                bound[name] = constant(name, value, self.kinds[name])
             elif role is Role.COST and value is None:
                 bound[name] = None
+            elif role is Role.COST and not isinstance(value, str | pl.Expr):
+                raise wrong_kind(name, value, "a number, a column name or a Polars expression")
             else:
                 bound[name] = Sql(alias(value, role.reading, name))
         return bound
-
-    def _constant(self, name: str, value: Any) -> Any:
-        """Refuses what DuckDB could not even bind. The macro's own checks see to the rest."""
-        value = list(value) if isinstance(value, Iterator) else value
-        if value is None or any(_is_of(value, kind) for kind in self.kinds[name]):
-            return value
-        expected = " or ".join(dict.fromkeys(_described(kind) for kind in self.kinds[name] if kind is not NoneType))
-        shown = f"a {type(value).__name__}" if callable(value) or isinstance(value, pl.DataFrame) else f"{value!r:.80}"
-        raise SqlrocError(f"{name} is {shown}, but must be {expected}.")
 
     def call(self, source: str, arguments: Mapping[str, Any], macro: str | None = None) -> Sql:
         named = {"source": source, **arguments}
@@ -115,6 +108,16 @@ def declare(signature: Callable[..., Any], **traits: Any) -> Declaration:
     return DECLARED[signature.__name__]
 
 
+def constant(name: str, value: Any, kinds: list[Any]) -> Any:
+    """Refuses what DuckDB could not even bind. The macro's own checks see to the rest."""
+    value = list(value) if isinstance(value, Iterator) else value
+    if value is None or any(_is_of(value, kind) for kind in kinds):
+        return value
+    raise wrong_kind(
+        name, value, " or ".join(dict.fromkeys(_described(kind) for kind in kinds if kind is not NoneType))
+    )
+
+
 def _parts(annotation: Any) -> Iterator[Any]:
     """The alternatives of an annotation, and its role."""
     if get_origin(annotation) in (Annotated, Union, UnionType):
@@ -125,7 +128,7 @@ def _parts(annotation: Any) -> Iterator[Any]:
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, numbers.Real | Decimal)
+    return isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool)
 
 
 def _is_of(value: Any, kind: Any) -> bool:

@@ -23,7 +23,7 @@ from sqlroc.data.files import parquet
 from sqlroc.database.connections import connect, session
 from sqlroc.database.storage import Connection
 from sqlroc.database.upgrades import create_twins
-from sqlroc.errors import SqlrocError
+from sqlroc.errors import SqlrocError, wrong_kind
 from sqlroc.interrupts import adopt
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class Needs:
 
     def add(self, column: object, role: Role, argument: str = "a column") -> str:
         if not isinstance(column, str | pl.Expr):
-            raise SqlrocError(f"{argument} is {column!r:.80}, but must be a column name or a Polars expression.")
+            raise wrong_kind(argument, column, "a column name or a Polars expression")
         alias = f"sqlroc_c{len(self.columns)}"
         self.columns[alias], self.roles[alias] = column, role
         return alias

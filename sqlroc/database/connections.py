@@ -21,7 +21,7 @@ from sqlroc.catalog.quoting import identifier, literal
 from sqlroc.database import first_release
 from sqlroc.database.storage import Connection, create_if_missing
 from sqlroc.database.upgrades import create_twins
-from sqlroc.errors import SqlrocError, translated_errors
+from sqlroc.errors import SqlrocError, translated_errors, wrong_kind
 from sqlroc.interrupts import adopt, borrowed
 from sqlroc.running import kernels, own_metrics
 
@@ -71,6 +71,7 @@ def register(con: Connection) -> None:
     Args:
         con: The DuckDB connection that gets them.
     """
+    _check_connection(con)
     with _setup_lock, translated_errors():
         con.execute(ownership_guard("'temp'", "'main'")).fetchall()
         _create_udfs(con)
@@ -124,6 +125,7 @@ def session(con: Connection | None) -> Iterator[Connection]:
             _registered.add(cursor)
             yield cursor
     else:
+        _check_connection(con)
         with _setup_lock:
             lock = _in_use.setdefault(con, threading.RLock())
         with lock, borrowed(con):
@@ -131,6 +133,11 @@ def session(con: Connection | None) -> Iterator[Connection]:
             if not _has_macros(con):
                 register(con)
             yield con
+
+
+def _check_connection(con: object) -> None:
+    if not isinstance(con, Connection):
+        raise wrong_kind("con", con, "a DuckDB connection, such as sqlroc.connect(path) returns")
 
 
 @cache

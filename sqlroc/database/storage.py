@@ -11,7 +11,7 @@ import duckdb
 from sqlroc.catalog.quoting import identifier
 from sqlroc.database.dependents import dependents
 from sqlroc.database.upgrades import drop_macros, drop_twins, macros_here, upgrade
-from sqlroc.errors import LOCKED, SqlrocError, translated_errors
+from sqlroc.errors import LOCKED, SqlrocError, translated_errors, wrong_kind
 from sqlroc.interrupts import adopt
 
 Connection = duckdb.DuckDBPyConnection
@@ -96,8 +96,10 @@ def transaction(database: Database, *, create: bool = False) -> Iterator[Connect
             (place,) = database.execute("SELECT current_database(), current_schema()").fetchall()
             con = cleanup.enter_context(database.cursor())
             con.execute(f"USE {identifier(*place)}")
-        else:
+        elif isinstance(database, str | os.PathLike):
             con = cleanup.enter_context(_open_file(Path(database), create))
+        else:
+            raise wrong_kind("con_or_path", database, "a DuckDB connection or the path of a database file")
         adopt(con).begin()
         yield con
         con.commit()  # After an error, closing the connection rolls back.

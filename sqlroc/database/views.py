@@ -12,7 +12,7 @@ from sqlroc.data.sources import column_types, stored_tables, table_name
 from sqlroc.database.recipes import Recipe, column_or_number
 from sqlroc.database.storage import Connection, Database, upgraded
 from sqlroc.database.view_queries import VIEWS, ViewSpec
-from sqlroc.errors import SqlrocError
+from sqlroc.errors import SqlrocError, wrong_kind
 from sqlroc.running.labels import Labels, label_lists
 
 _EXISTING = """
@@ -65,6 +65,15 @@ def create_views(
     Returns:
         The names of the nine views or tables.
     """
+    groups = listed(group_by)
+    for argument, name in [
+        ("source", source),
+        ("label", label),
+        ("score", score),
+        *(("group_by", each) for each in groups),
+    ]:
+        if not isinstance(name, str):
+            raise wrong_kind(argument, name, "a name in the database")
     with upgraded(con_or_path) as con:
         parts = _stored_source(con, source)
         table = identifier(*parts)
@@ -76,7 +85,7 @@ def create_views(
         def real_or_number(given: float | str | None) -> float | str | None:
             return real(given) if isinstance(given, str) else given
 
-        groups = [real(name) for name in listed(group_by)]
+        groups = [real(name) for name in groups]
         if odd := [name for name in groups if "[" in types[name] or types[name].startswith(("STRUCT", "MAP"))]:
             raise SqlrocError(
                 f"the group column {odd[0]!r} is nested, which BI tools cannot show. Group by a plain column."

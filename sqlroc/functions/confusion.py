@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
+from sqlroc.catalog.declarations import constant
 from sqlroc.catalog.quoting import macro_call
 from sqlroc.database.connections import session
 from sqlroc.errors import translated_errors
@@ -128,6 +129,8 @@ def threshold_grid(steps: int, low: float = 0, high: float = 1) -> list[float]:
     >>> threshold_grid(4, high=0.4)
     [0.0, 0.1, 0.2, 0.3, 0.4]
     """
+    for name, value in {"steps": steps, "low": low, "high": high}.items():
+        constant(name, value, [float])
     with translated_errors(), session(None) as con:
         return list(
             con.execute(f"SELECT {macro_call('threshold_grid', [steps], {'low': low, 'high': high})}").fetchall()[0][0]

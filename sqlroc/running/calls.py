@@ -81,7 +81,11 @@ def _take_models(function: Declaration, own: dict[str, Any], needs: Needs) -> li
     """Takes the scores and their directions out of `own`."""
     if function.roles.get("score") is not Role.SCORE:
         return []
-    aliases = [Sql(needs.add(score, Role.SCORE.reading, "score")) for score in listed(own.pop("score"))]
+    given = own.pop("score")
+    scores = listed(given)
+    if scores and not isinstance(scores[0], str | pl.Expr):
+        scores = [given]  # An array of the scores themselves is refused as a whole.
+    aliases = [Sql(needs.add(score, Role.SCORE.reading, "score")) for score in scores]
     names = [needs.name(alias) for alias in aliases]
     if not names or len(set(names)) < len(names):
         raise SqlrocError(f"score is {names}, but must be one or more columns with different names.")

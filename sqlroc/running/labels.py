@@ -6,7 +6,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 from sqlroc.catalog.names import listed, listing
 from sqlroc.catalog.quoting import Sql, literal, macro_call
-from sqlroc.errors import SqlrocError
+from sqlroc.errors import SqlrocError, wrong_kind
 
 Label = str | int | float | bool
 Labels = Label | Iterable[Label]
@@ -17,6 +17,8 @@ _TRUTHS = [["true", "yes", "1"], ["false", "no", "0"]]
 
 def label_texts(con: Connection, labels: Labels | None) -> list[str]:
     """The labels as sqlroc_label_text compares them."""
+    if callable(labels):
+        raise wrong_kind("positive or negative", labels, "a label or a list of labels")
     calls = ", ".join(f"sqlroc_label_text({literal(label)})" for label in listed(labels))
     return list(con.execute(f"SELECT {calls}").fetchall()[0]) if calls else []
 

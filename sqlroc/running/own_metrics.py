@@ -1,14 +1,16 @@
 """Users' own metrics. One UDF serves them all, because a UDF cannot be replaced or safely dropped."""
 
+import inspect
 import itertools
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
 from sqlroc.catalog.quoting import Sql
+from sqlroc.errors import wrong_kind
 
 Cells = NDArray[np.float64]
 Metric = Callable[[Cells, Cells, Cells, Cells], ArrayLike]
@@ -45,6 +47,11 @@ def borrow(metric: Metric) -> Iterator[Sql]:
 
 
 def _add(metric: Metric) -> int:
+    try:
+        with suppress(ValueError):  # Compiled functions have no signature.
+            inspect.signature(metric).bind("tp", "fp", "fn", "tn")
+    except TypeError:
+        raise wrong_kind("the metric", metric, "a function of the four arrays (tp, fp, fn, tn)") from None
     number = next(_numbers)
     _metrics[number] = metric
     return number

@@ -421,9 +421,32 @@ def test_an_argument_of_the_wrong_kind_is_named(function):
     for name, role in declaration.roles.items():
         wrong = [each for each in WRONG_KINDS if not (role is Role.METRIC and callable(each))]
         wrong = [print] if role in (Role.SCORE, Role.KEYS, Role.NUMBERS, Role.TABLE) or name == "classes" else wrong
-        for value in wrong + ["text"] * (declaration.kinds[name][0] in (int, float) and role is Role.CONSTANT):
+        for value in wrong + ["text", True] * (declaration.kinds[name][0] in (int, float) and role is Role.CONSTANT):
             with pytest.raises(sqlroc.SqlrocError, match=f"(?s)^sqlroc: {name} is .*but must be"):
                 in_python(function, BASE, **{name: value})
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (
+            lambda con: sqlroc.auc(BASE, "y", "s", con="my.duckdb"),
+            "con is 'my.duckdb', but must be a DuckDB connection",
+        ),
+        (lambda con: sqlroc.register("my.duckdb"), "con is 'my.duckdb'"),
+        (lambda con: sqlroc.install(None), "con_or_path is None"),
+        (lambda con: sqlroc.create_views(con, BASE, "y", "s"), "source is of type DataFrame"),
+        (lambda con: sqlroc.auc(BASE, "y", BASE["s"]), "score is of type Series"),
+        (lambda con: sqlroc.auc(BASE, "y", "s", positive=print), "must be a label"),
+        (lambda con: sqlroc.min_cost_cutoff(BASE, "y", "s", [1, 2], 1), "must be a number, a column name"),
+        (lambda con: sqlroc.threshold_grid([1, 2]), r"steps is \[1, 2\], but must be a number"),
+        (lambda con: sqlroc.register_metric(con, "j", "f1"), "metric is 'f1', but must be a function"),
+        (lambda con: sqlroc.best_cutoff(BASE, "y", "s", maximize=lambda y, p: 1), "tp, fp, fn, tn"),
+    ],
+)
+def test_other_mistakes_of_kind(tuned, mistake, message):
+    with pytest.raises(sqlroc.SqlrocError, match=message):
+        mistake(tuned)
 
 
 @pytest.mark.parametrize("connection", ["stored", "tuned"])
