@@ -46,7 +46,7 @@ spread AS (
 )
 SELECT
     low AS scale_low, high AS scale_high, pad AS scale_pad,
-    power(2, 52 - sqlroc_clamp(round(log2(n_bins / greatest(octaves, 1e-12))), 0, 50)) + 1 AS splitter
+    power(2, 52 - sqlroc_clamp(round(log2(greatest(n_bins, 1) / greatest(octaves, 1e-12))), 0, 50)) + 1 AS splitter
 FROM spread;
 
 CREATE OR REPLACE MACRO sqlroc_with_bins(kept_rows, bin_scale) AS TABLE
