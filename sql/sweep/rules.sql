@@ -75,10 +75,11 @@ WITH cost_candidates AS (
 )
 SELECT * FROM sqlroc_pick('cost_candidates', point);
 
+-- Without the casts, DuckDB 1.4 loses the fields' names in a lateral call.
 CREATE OR REPLACE MACRO sqlroc_limits(min_recall, min_specificity, min_precision, max_flagged, max_flag_rate) AS {
-    'min_recall': sqlroc_double(min_recall), 'min_specificity': sqlroc_double(min_specificity),
-    'min_precision': sqlroc_double(min_precision), 'max_flagged': sqlroc_double(max_flagged),
-    'max_flag_rate': sqlroc_double(max_flag_rate)
+    'min_recall': sqlroc_double(min_recall)::DOUBLE, 'min_specificity': sqlroc_double(min_specificity)::DOUBLE,
+    'min_precision': sqlroc_double(min_precision)::DOUBLE, 'max_flagged': sqlroc_double(max_flagged)::DOUBLE,
+    'max_flag_rate': sqlroc_double(max_flag_rate)::DOUBLE
 };
 
 CREATE OR REPLACE MACRO sqlroc_is_feasible(limits, tp, fp, fn, tn, n_flagged, n_scored) AS
