@@ -1,4 +1,4 @@
--- What replaces macros/00_types.sql on both PostgreSQL and Spark. Neither can choose a type by another's,
+-- What replaces base/types.sql on both PostgreSQL and Spark. Neither can choose a type by another's,
 -- so weighted counts are always DOUBLE.
 
 CREATE OR REPLACE MACRO sqlroc_is_integer(x) AS false;

@@ -143,7 +143,7 @@ def _table_name(argument: exp.Expr) -> str:
 
 
 def _adapter(name: str, arguments: dict[str, exp.Expr]) -> exp.Expr:
-    """The two adapters of macros/22_keys.sql, whose SQL is text that only DuckDB can run."""
+    """The two adapters of adapters/keys.sql, whose SQL is text that only DuckDB can run."""
     if name == "sqlroc_source":
         return exp.select("*").from_(_table_name(arguments["source"]))
     groups = dict(enumerate(constants.value(arguments["group_by"]), start=1))
