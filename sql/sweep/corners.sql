@@ -119,8 +119,8 @@ FROM sqlroc_with_sizes('counted', 'group_sizes');
 
 CREATE OR REPLACE MACRO sqlroc_corners(input_rows, source := '') AS TABLE
 WITH in_two_passes AS (FROM sqlroc_corners_in_two_passes(input_rows)),
-sqlroc_predictions_corners AS (FROM sqlroc_corners_in_one_pass(input_rows)),
-sqlroc_weighted_predictions_corners AS (FROM sqlroc_swept_corners(input_rows))
+sqlroc_unweighted_view_corners AS (FROM sqlroc_corners_in_one_pass(input_rows)),
+sqlroc_weighted_view_corners AS (FROM sqlroc_swept_corners(input_rows))
 FROM query_table(CASE WHEN sqlroc_is_view_source(source) THEN source || '_corners' ELSE 'in_two_passes' END);
 
 -- Aggregates over a group's corners.

@@ -2,7 +2,7 @@
 -- once and every step is partitioned by group. So here each bin carries its rows along as lists, in memory.
 
 -- The views give their rows under one of two reserved names.
-CREATE OR REPLACE MACRO sqlroc_is_view_source(source) AS source IN ('sqlroc_predictions', 'sqlroc_weighted_predictions');
+CREATE OR REPLACE MACRO sqlroc_is_view_source(source) AS source IN ('sqlroc_unweighted_view', 'sqlroc_weighted_view');
 
 -- Without a look at the scores: finer towards 0, and within [0, 1] also towards 1.
 CREATE OR REPLACE MACRO sqlroc_blind_bin(score, splitter) AS

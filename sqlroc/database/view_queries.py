@@ -66,7 +66,8 @@ class ViewSpec:
             for index, (name, value) in enumerate(self.row_columns.items()):
                 columns[f"sqlroc_r{index}"], shown[f"sqlroc_r{index}"] = value, name
         # By these names the macros know to let a filter on a group through. Without groups they have a quicker way.
-        rows = f"sqlroc_{'weighted_' * bool(self.weight)}predictions" if groups else "sqlroc_all_predictions"
+        weighing = "weighted" if self.weight else "unweighted"
+        rows = f"sqlroc_{weighing}_view" if groups else "sqlroc_predictions"
         flags_nothing = "-Infinity" if self.lower_is_positive else "Infinity"
         fields = {name: f"sqlroc_v_{name}" if value else "1" for name, value in values.items()} | {
             "rows": rows,

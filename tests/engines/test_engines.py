@@ -334,7 +334,7 @@ def plan_tree(spark, query):
 
 def is_large(name, description, children):
     """Whether a node of an ungrouped query can have as many rows as there are scores."""
-    if name == "Filter" and "FLOOR" in description:  # thinning
+    if "FLOOR" in description and (name == "Filter" or "Join" in name):  # thinning, which Spark may fold into a join
         return False
     if name in ("TakeOrderedAndProject", "WindowGroupLimit") or (
         "Aggregate" in name and not re.search(r"keys?=\[[^]]*score#", description)

@@ -91,7 +91,7 @@ def test_most_bins_stay_closed(stored, shape):
 @pytest.mark.parametrize("shape", ["continuous", "rounded", "near one", "outliers", "equal peaks"])
 @pytest.mark.parametrize("weight", ["", ", weight := w"])
 def test_the_views_single_pass_equals_the_table_form(stored, shape, weight):
-    frame, name = large_case(shape, n=20_000), f"sqlroc_{'weighted_' * bool(weight)}predictions"
+    frame, name = large_case(shape, n=20_000), "sqlroc_weighted_view" if weight else "sqlroc_unweighted_view"
     frame = frame.with_columns(y=pl.col("y") & (pl.col("g") > 0), g=pl.col("g").replace(1, None))
     others = ["cost_curve(t, y, s, 1, amount, max_points := 50", "roc_points(t, y, s, max_points := 50"]
     for call in [CALLS[0], CALLS[1], CALLS[5], "gains_table(t, y, s", *others]:
