@@ -23,6 +23,8 @@ from sqlroc.catalog.quoting import identifier
 from sqlroc.database import connections, upgrades
 from sqlroc.database.recipes import Recipe
 
+pytestmark = pytest.mark.thorough
+
 TESTS = Path(__file__).parents[1]
 WITHOUT_SOURCE = ("gone_", "altered_", "my_orphan")
 FREE_TO_CHANGE = {"auc_ci_low", "auc_ci_high"}

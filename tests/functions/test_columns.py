@@ -148,6 +148,7 @@ def test_small_groups(stored, function):
     assert [name for name, values in seen.items() if len(values) < 2] == [], "no case makes these columns vary"
 
 
+@pytest.mark.thorough
 @every_function
 @pytest.mark.parametrize(("index", "setting"), [(0, PLAIN), (-1, FRACTIONAL)], ids=["plain", "weighted"])
 def test_large_input(stored, function, index, setting):

@@ -160,6 +160,7 @@ def variants(function):
     return [{}] + [{name: each} for name in parameters(function) for each in choices.get(name, [])]
 
 
+@pytest.mark.thorough
 @every_function
 def test_no_setting_changes_a_value(run, unusual, function):
     frame = with_value("s", None).with_columns(
@@ -192,6 +193,7 @@ CONSTANTS = {
 INNER_NAMES = ["score", "grp", "pos", "tp", "n", "size", "point", "loss", "n_pos", "key", "z", "bin"]
 
 
+@pytest.mark.thorough
 @having(*CONSTANTS)
 @pytest.mark.parametrize("spelling", ["bare", "own name", "qualified", "subquery"])
 def test_no_name_of_the_callers_is_captured(stored, run, function, spelling):
@@ -207,6 +209,7 @@ def test_no_name_of_the_callers_is_captured(stored, run, function, spelling):
     assert_same(found.sort(pl.all()), run(function, BASE, **constants, **fixed).sort(pl.all()))
 
 
+@pytest.mark.thorough
 @with_groups
 def test_groups_lead_in_the_given_order_and_stand_alone(run, function):
     frame = BASE.with_columns(pl.col("g").replace("north", None), part=pl.int_range(pl.len()) % 2)

@@ -68,6 +68,7 @@ CALLS = [
 ]
 
 
+@pytest.mark.thorough
 @shapes
 def test_table_forms_equal_the_sweep_of_every_score(stored, plain, shape):
     frame = large_case(shape)
@@ -153,6 +154,7 @@ def test_a_source_that_changes_is_read_once(stored):
         assert stored.execute("SELECT currval('reads')").fetchall()[0][0] - before == pytest.approx(20000, abs=1)
 
 
+@pytest.mark.thorough
 def test_table_forms_spill_to_disk(tmp_path):
     with sqlroc.connect(config={"memory_limit": "200MB", "threads": 1, "temp_directory": str(tmp_path)}) as con:
         con.execute("CREATE VIEW big AS SELECT i >= 3000000 AS y, i / 7 AS s FROM range(6000000) t(i)")
