@@ -67,7 +67,7 @@ def heavy(n, repeats):
 def others(n, repeats):
     """Every declared function that the lists above leave out, with columns chosen by role."""
     by_role = {
-        Role.OUTCOME: "y", Role.CLASS: "y", Role.SCORE: "s", Role.NUMBER: "near_one", Role.NUMBERS: ["s", "near_one"],
+        Role.OUTCOME: "y", Role.CLASS: "y", Role.SCORE: "s", Role.NUMBER: "place", Role.NUMBERS: ["s", "place"],
         Role.COST: "amount", Role.KEY: "fold", Role.KEYS: ["fold"],
     }  # fmt: skip
     constants = {"classes": [True, False], "cutoffs": "chosen", "reference": 0, "max_flagged": n // 100}
