@@ -12,7 +12,7 @@ from sqlroc.database.connections import session
 from sqlroc.database.view_queries import ViewSpec
 from sqlroc.engines.dialects import DIALECTS
 from sqlroc.engines.translation import Dialect, translate
-from sqlroc.errors import SqlrocError, translated_errors
+from sqlroc.errors import SqlrocError, translated_errors, wrong_kind
 from sqlroc.running.labels import Labels, label_texts, unless_weightless
 
 VIEWS = ["summary", "roc", "pr", "sweep", "cutoffs", "costs", "gains"]
@@ -83,7 +83,7 @@ def _table_parts(source: str) -> list[str]:
 
 def _column(argument: str, name: Any) -> Any:
     if name is not None and not isinstance(name, str):
-        raise SqlrocError(f"{argument} is {name!r}, but must be a column name.")
+        raise wrong_kind(argument, name, "a column name")
     return None if name is None else identifier(name)
 
 
