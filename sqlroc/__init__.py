@@ -10,7 +10,7 @@ from sqlroc.database.views import create_views
 from sqlroc.engines import to_sql
 from sqlroc.errors import SqlrocError
 from sqlroc.functions.areas import auc, average_precision, model_summary, partial_auc
-from sqlroc.functions.calibration import calibration_table
+from sqlroc.functions.calibration import calibration_summary, calibration_table, isotonic_calibration
 from sqlroc.functions.classes import class_report, confusion_matrix, multiclass_auc
 from sqlroc.functions.confusion import confusion_at, threshold_grid, threshold_sweep
 from sqlroc.functions.curves import (
@@ -33,7 +33,15 @@ from sqlroc.functions.cutoffs import (
     youden_cutoff,
 )
 from sqlroc.functions.errors import error_slices, misclassified
-from sqlroc.functions.uncertainty import auc_ci, bootstrap_cutoff, compare_auc, confusion_ci, swap_set, validate_cutoff
+from sqlroc.functions.uncertainty import (
+    auc_ci,
+    average_precision_ci,
+    bootstrap_cutoff,
+    compare_auc,
+    confusion_ci,
+    swap_set,
+    validate_cutoff,
+)
 
 if TYPE_CHECKING:
     from sqlroc import plot
@@ -52,8 +60,10 @@ __all__ = [
     "auc",
     "auc_ci",
     "average_precision",
+    "average_precision_ci",
     "best_cutoff",
     "bootstrap_cutoff",
+    "calibration_summary",
     "calibration_table",
     "class_report",
     "compare_auc",
@@ -70,6 +80,7 @@ __all__ = [
     "error_slices",
     "gains_table",
     "install",
+    "isotonic_calibration",
     "min_cost_cutoff",
     "misclassified",
     "model_summary",

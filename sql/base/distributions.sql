@@ -1,4 +1,4 @@
--- Distributions, intervals and tests. DuckDB has no error function, so the normal tail is built here.
+-- Distributions and tests. DuckDB has no error function, so the normal tail is built here.
 
 CREATE OR REPLACE MACRO sqlroc_normal_density(z) AS exp(-z * z / 2) / sqrt(2 * pi());
 
@@ -24,42 +24,74 @@ list_reduce(
     sqrt(-2 * ln(1 - level))
 );
 
--- One end of Wilson's interval: the low end for a negative z.
-CREATE OR REPLACE MACRO sqlroc_wilson(rate, n, z) AS
-CASE
-    WHEN (rate = 0 AND z < 0) OR (rate = 1 AND z > 0) THEN rate
-    ELSE (rate + z * z / (2 * n) + z * sqrt(rate * (1 - rate) / n + z * z / (4 * n * n))) / (1 + z * z / n)
+-- The level is checked here too, because this constant is computed before any row is. The list lets it be a subquery.
+CREATE OR REPLACE MACRO sqlroc_z(level) AS
+CASE WHEN sqlroc_check_level(level) THEN
+    list_transform([sqlroc_double(level)], lambda sqlroc_level: sqlroc_critical_z(sqlroc_level))[1]
 END;
 
--- How many unweighted rows would estimate hits / (hits + misses) as precisely. Under sampling weights
--- that follows from the rate's linearised variance or, where that is 0, from Kish's formula.
-CREATE OR REPLACE MACRO sqlroc_effective_n(weight_kind, hits, misses, hit_squares, miss_squares) AS
+CREATE OR REPLACE MACRO sqlroc_log_beta(a, b) AS lgamma(a) + lgamma(b) - lgamma(a + b);
+
+-- The beta distribution's continued fraction, for an x below the mode; y is 1 - x. For a whole b it ends after b terms.
+CREATE OR REPLACE MACRO sqlroc_beta_fraction(x, y, a, b) AS
+exp(a * ln(x) + b * ln(y) - sqlroc_log_beta(a, b)) / a / list_reduce(
+    range(CAST(least(50 + 8 * cbrt(least(a, b)), CASE WHEN b % 1 = 0 THEN b - 1 END) AS BIGINT), -1, -1)::DOUBLE[],
+    lambda sqlroc_rest, sqlroc_m: 1 - (a + sqlroc_m) * (a + b + sqlroc_m) * x / (a + 2 * sqlroc_m) / (
+        a + 2 * sqlroc_m + 1 + (sqlroc_m + 1) * (b - sqlroc_m - 1) * x / (a + 2 * sqlroc_m + 2) / sqlroc_rest),
+    1::DOUBLE
+);
+
+-- The chance that a beta(a, b) variable is at most x. Above the mode it is found from the other end.
+CREATE OR REPLACE MACRO sqlroc_beta_cdf(x, y, a, b) AS
+list_transform(
+    [CASE WHEN x * (b + 1) < y * (a + 1) THEN [x, y, a, b, 0] ELSE [y, x, b, a, 1] END::DOUBLE[]],
+    lambda sqlroc_v: abs(sqlroc_v[5] - CASE
+        WHEN sqlroc_v[1] = 0 THEN 0 ELSE sqlroc_beta_fraction(sqlroc_v[1], sqlroc_v[2], sqlroc_v[3], sqlroc_v[4])
+    END)
+)[1];
+
+-- The chance of at most `misses` in n tries that each succeed at `rate`.
+CREATE OR REPLACE MACRO sqlroc_binomial_cdf(misses, n, rate) AS
+CASE WHEN misses >= n THEN 1 ELSE sqlroc_beta_cdf(rate, 1 - rate, n - misses, misses + 1) END;
+
+-- The two-sided p-value of Student's t. From 100,000 degrees of freedom on, lgamma loses more digits than Hill's
+-- normal form does.
+CREATE OR REPLACE MACRO sqlroc_student_tails(t, df) AS
 CASE
-    WHEN weight_kind IS DISTINCT FROM 'sampling' THEN CAST(hits + misses AS DOUBLE)
-    WHEN hits = 0 OR misses = 0 THEN sqlroc_ratio(power(hits + misses, 2), hit_squares + miss_squares)
-    ELSE sqlroc_ratio(
-        sqlroc_times(hits, misses) * power(hits + misses, 2),
-        hit_squares * power(misses, 2) + miss_squares * power(hits, 2))
+    WHEN df < 1e5 THEN sqlroc_beta_cdf(df / (df + t * t), t * t / (df + t * t), df / 2, 0.5e0)
+    WHEN t * t < 1e-4 * df THEN sqlroc_normal_tails(t * sqrt((1 - 0.5 / df) * (1 - t * t / df * (0.5 - t * t / df / 3))))
+    ELSE sqlroc_normal_tails(sqrt((df - 0.5) * ln(1 + t * t / df)))
 END;
+
+-- The t that leaves as much in the two tails as z does: Wallace's approximation, refined by Newton's method on logarithms.
+CREATE OR REPLACE MACRO sqlroc_critical_t(z, level, df) AS
+CASE
+    WHEN df >= 1e5 THEN z + (z * z + 1) * z / (4 * df) + ((5 * z * z + 16) * z * z + 3) * z / (96 * df * df)
+    WHEN df IS NOT NULL THEN list_reduce(
+        range(4)::DOUBLE[],
+        lambda sqlroc_t, sqlroc_round: list_transform(
+            [sqlroc_beta_cdf(df / (df + sqlroc_t * sqlroc_t), sqlroc_t * sqlroc_t / (df + sqlroc_t * sqlroc_t), df / 2, 0.5e0)],
+            lambda sqlroc_p: sqlroc_t * power(sqlroc_p / (1 - level), sqlroc_p * sqrt(df) / (2 * sqlroc_t) * exp(
+                (df + 1) / 2 * ln(1 + sqlroc_t * sqlroc_t / df) + sqlroc_log_beta(df / 2, 0.5e0)))
+        )[1],
+        sqrt(df * (exp(power(z * (8 * df + 3) / (8 * df + 1), 2) / df) - 1)))
+END;
+
+-- Welch's degrees of freedom for the sum of two variances, from samples of n_a and n_b.
+CREATE OR REPLACE MACRO sqlroc_welch(variance_a, n_a, variance_b, n_b) AS
+coalesce(
+    sqlroc_ratio(
+        power(variance_a + variance_b, 2),
+        power(variance_a, 2) / greatest(n_a - 1, 1) + power(variance_b, 2) / greatest(n_b - 1, 1)),
+    1
+);
 
 -- McNemar's test on the two counts of disagreement. It is the exact binomial test for whole counts
 -- up to 10,000 together, and otherwise the normal approximation with a continuity correction.
 CREATE OR REPLACE MACRO sqlroc_mcnemar(a, b) AS
 CASE
     WHEN abs(a - b) <= 1 THEN 1
-    WHEN a + b <= 10000 AND abs(a - round(a)) + abs(b - round(b)) < 1e-9 THEN least(1, 2 * list_sum(list_transform(
-        generate_series(0, CAST(least(a, b) AS BIGINT)),
-        lambda sqlroc_k: exp(lgamma(a + b + 1) - lgamma(sqlroc_k + 1) - lgamma(a + b - sqlroc_k + 1) - (a + b) * ln(2))
-    )))
+    WHEN a + b <= 10000 AND abs(a - round(a)) + abs(b - round(b)) < 1e-9
+        THEN least(1, 2 * sqlroc_binomial_cdf(round(least(a, b)), round(a + b), 0.5e0))
     ELSE sqlroc_normal_tails((abs(a - b) - 1) / sqrt(a + b))
-END;
-
--- A percentile interval of n sorted values ends this many places from either end.
-CREATE OR REPLACE MACRO sqlroc_tail_count(n, level) AS
-greatest(1, CAST(floor((n + 1) * (1 - sqlroc_double(level)) / 2 + 1e-9) AS BIGINT));
-
--- The level is checked here too, because this constant is computed before any row is. The list lets it be a subquery.
-CREATE OR REPLACE MACRO sqlroc_z(level) AS
-CASE WHEN sqlroc_check_level(level) THEN
-    list_transform([sqlroc_double(level)], lambda sqlroc_level: sqlroc_critical_z(sqlroc_level))[1]
 END;

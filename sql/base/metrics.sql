@@ -119,3 +119,9 @@ CREATE OR REPLACE MACRO sqlroc_cutoff_columns(tp, fp, fn, tn) AS {
     'precision': sqlroc_precision(tp, fp),
     'flag_rate': sqlroc_flag_rate(tp, fp, fn, tn)
 };
+
+-- The chance of a positive. Where lower is positive the score is that of a negative, and was negated.
+CREATE OR REPLACE MACRO sqlroc_risk(score, lower_is_positive) AS score + CASE WHEN lower_is_positive THEN 1 ELSE 0 END;
+
+-- A certain and wrong probability would cost infinity; as in scikit-learn it is moved off 0 by one epsilon.
+CREATE OR REPLACE MACRO sqlroc_surprise(probability) AS -ln(greatest(probability, 2.220446049250313e-16));

@@ -41,3 +41,6 @@ CREATE OR REPLACE MACRO sqlroc_corners(input_rows, source := '') AS TABLE SELECT
 
 CREATE OR REPLACE MACRO sqlroc_side_by_side(first, second) AS TABLE
 SELECT a.*, b.* EXCLUDE (grp) FROM query_table(first) AS a JOIN query_table(second) AS b ON a.grp IS NOT DISTINCT FROM b.grp;
+
+-- A guarantee is not offered here, so its branch is never taken.
+CREATE OR REPLACE MACRO sqlroc_sure_picks(input_rows) AS TABLE SELECT * FROM query_table(input_rows);

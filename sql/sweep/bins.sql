@@ -68,10 +68,11 @@ WITH by_class AS (
         {
             'is_pos': is_pos, 'scores': list(score), 'weights': list(weight) FILTER (weight <> 1),
             'if_flagged': CASE WHEN with_costs THEN list(cost_flagged) FILTER (cost_flagged IS NOT NULL) END,
-            'if_passed': CASE WHEN with_costs THEN list(cost_passed) FILTER (cost_passed IS NOT NULL) END
+            'if_passed': CASE WHEN with_costs THEN list(cost_passed) FILTER (cost_passed IS NOT NULL) END,
+            'if_reviewed': CASE WHEN with_costs THEN list(cost_reviewed) FILTER (cost_reviewed <> 0) END
         } AS members
     FROM query_table(binned_rows)
-    GROUP BY grp, score_bin, is_pos, with_members AND weight = 1
+    GROUP BY grp, score_bin, is_pos, with_members AND weight = 1, with_costs AND cost_reviewed = 0
 )
 SELECT
     grp, score_bin AS bin, min(score) AS score, max(high) AS high, count(*) > count(is_pos) AS has_unlabelled,

@@ -1,17 +1,9 @@
 -- DeLong's variance of an AUC. A row's `loss` is the share of the other class that it is ranked wrongly
 -- against, ties counting half. In either class the mean loss is 1 - AUC, and the variance of the
--- AUC is the sum of the variances of those two means.
-
-CREATE OR REPLACE MACRO sqlroc_unbiased(scatter, n) AS CASE WHEN n > 1 THEN scatter * n / (n - 1) END;
-
--- A sampling weight counts as one observation with a squared weight, a frequency weight as that many observations.
-CREATE OR REPLACE MACRO sqlroc_spread(is_sampling, weight, squares) AS
-CAST(CASE WHEN is_sampling THEN squares ELSE weight END AS DOUBLE);
+-- AUC is the sum of the variances of those two means. pos_size and neg_size are the classes' effective observations.
 
 CREATE OR REPLACE MACRO sqlroc_observations(is_sampling, weight, n_rows) AS
 CAST(CASE WHEN is_sampling THEN n_rows ELSE weight END AS DOUBLE);
-
-CREATE OR REPLACE MACRO sqlroc_beyond_noise(a, b) AS CASE WHEN a - b < 1e-14 * a THEN 0 ELSE a - b END;
 
 -- The variance of a class's mean loss, from its sums of spread, spread * loss and spread * loss^2.
 CREATE OR REPLACE MACRO sqlroc_mean_variance(spreads, losses, squared_losses, mean, n, observations) AS
@@ -45,18 +37,24 @@ area_sums AS (
         ) AS neg_squared_losses
     FROM spread_corners
     GROUP BY grp, n_pos, n_neg, n_missing
+),
+area_spreads AS (
+    SELECT
+        a.*, sqlroc_spread(given.is_sampling, n_pos, all_pos_squares) AS pos_spread,
+        sqlroc_spread(given.is_sampling, n_neg, all_neg_squares) AS neg_spread,
+        sqlroc_observations(given.is_sampling, n_pos, pos_rows) AS pos_seen,
+        sqlroc_observations(given.is_sampling, n_neg, neg_rows) AS neg_seen
+    FROM area_sums AS a CROSS JOIN sqlroc_given AS given
+),
+area_variances AS (
+    SELECT
+        grp, n_pos, n_neg, n_missing, auc, average_precision, ks, is_unweighted,
+        sqlroc_kish(n_pos, pos_spread) AS pos_size, sqlroc_kish(n_neg, neg_spread) AS neg_size,
+        sqlroc_mean_variance(pos_spread, pos_losses, pos_squared_losses, 1 - auc, n_pos, pos_seen) AS pos_variance,
+        sqlroc_mean_variance(neg_spread, neg_losses, neg_squared_losses, 1 - auc, n_neg, neg_seen) AS neg_variance
+    FROM area_spreads
 )
-SELECT
-    grp, n_pos, n_neg, n_missing, auc, average_precision, ks, is_unweighted,
-    sqrt(
-        sqlroc_mean_variance(
-            sqlroc_spread(given.is_sampling, n_pos, all_pos_squares), pos_losses, pos_squared_losses, 1 - auc, n_pos,
-            sqlroc_observations(given.is_sampling, n_pos, pos_rows))
-        + sqlroc_mean_variance(
-            sqlroc_spread(given.is_sampling, n_neg, all_neg_squares), neg_losses, neg_squared_losses, 1 - auc, n_neg,
-            sqlroc_observations(given.is_sampling, n_neg, neg_rows))
-    ) AS se
-FROM area_sums CROSS JOIN sqlroc_given AS given;
+SELECT *, sqrt(pos_variance + neg_variance) AS se FROM area_variances;
 
 -- Clusters and pairs of models need each row's own loss. `lost` is that times the other class's size.
 CREATE OR REPLACE MACRO sqlroc_with_lost(input_rows) AS TABLE
@@ -82,13 +80,15 @@ sqlroc_mean_variance(
     sum(CASE WHEN weight > 0 THEN sqlroc_observations(is_sampling, weight, 1) END)
 );
 
+CREATE OR REPLACE MACRO sqlroc_class_size(weight, is_sampling) AS
+sqlroc_kish(sqlroc_total(weight), sqlroc_total(sqlroc_spread(is_sampling, weight, sqlroc_times(weight, weight))));
+
 CREATE OR REPLACE MACRO sqlroc_independent_se(lost_rows) AS TABLE
 SELECT
-    grp,
-    sqrt(
-        sqlroc_ratio(sqlroc_lost_variance(lost, pos, given.is_sampling), power(sqlroc_total(neg), 2))
-        + sqlroc_ratio(sqlroc_lost_variance(lost, neg, given.is_sampling), power(sqlroc_total(pos), 2))
-    ) AS se
+    grp, sqlroc_class_size(pos, given.is_sampling) AS pos_size, sqlroc_class_size(neg, given.is_sampling) AS neg_size,
+    sqlroc_ratio(sqlroc_lost_variance(lost, pos, given.is_sampling), power(sqlroc_total(neg), 2)) AS pos_variance,
+    sqlroc_ratio(sqlroc_lost_variance(lost, neg, given.is_sampling), power(sqlroc_total(pos), 2)) AS neg_variance,
+    sqrt(pos_variance + neg_variance) AS se
 FROM query_table(lost_rows) CROSS JOIN sqlroc_given AS given
 GROUP BY grp;
 
@@ -100,8 +100,7 @@ WITH clusters AS (
         grp, sqlroc_total(pos) AS pos, sqlroc_total(pos * lost) AS pos_lost,
         sqlroc_total(neg) AS neg, sqlroc_total(neg * lost) AS neg_lost
     FROM query_table(lost_rows)
-    WHERE CASE WHEN is_pos IS NOT NULL
-        THEN sqlroc_expect(key IS NOT NULL, 'cluster', key, 'known on every row. Give such rows clusters of their own.') END
+    WHERE CASE WHEN is_pos IS NOT NULL THEN sqlroc_check_cluster(key) END
     GROUP BY grp, key, sqlroc_bytes(key)
 ),
 cluster_totals AS (
@@ -120,14 +119,14 @@ residuals AS (
 ),
 variances AS (
     SELECT
-        grp,
-        sqlroc_unbiased(sum(pos_residual * pos_residual), sum(sign(pos)))
-        + sqlroc_unbiased(sum(neg_residual * neg_residual), sum(sign(neg)))
-        + 2 * sqlroc_unbiased(sum(pos_residual * neg_residual), count(*)) AS variance
+        grp, sqlroc_class_size(pos, true) AS pos_size, sqlroc_class_size(neg, true) AS neg_size,
+        sqlroc_unbiased(sum(pos_residual * pos_residual), sum(sign(pos))) AS pos_variance,
+        sqlroc_unbiased(sum(neg_residual * neg_residual), sum(sign(neg))) AS neg_variance,
+        sqlroc_unbiased(sum(pos_residual * neg_residual), count(*)) AS covariance
     FROM residuals
     GROUP BY grp
 )
-SELECT grp, sqrt(sqlroc_clamp(variance, 0, sqlroc_infinity())) AS se FROM variances;
+SELECT *, sqrt(sqlroc_clamp(pos_variance + neg_variance + 2 * covariance, 0, sqlroc_infinity())) AS se FROM variances;
 
 -- An aggregate over rows with `lost`.
 CREATE OR REPLACE MACRO sqlroc_auc_of_rows(lost, pos, neg) AS sqlroc_auc(pos, 2 * lost, sqlroc_total(pos), sqlroc_total(neg));

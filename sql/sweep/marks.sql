@@ -1,16 +1,19 @@
 -- Counts at any number of given thresholds.
 
--- The counts at each mark (grp, threshold, score). A mark joins the sweep as a row without label or weight.
-CREATE OR REPLACE MACRO sqlroc_counts_at(kept_rows, marks) AS TABLE
+-- Points, among them one at each mark (grp, score). A mark joins the sweep as a row without label or weight.
+CREATE OR REPLACE MACRO sqlroc_points_at(kept_rows, marks) AS TABLE
 WITH padded AS NOT MATERIALIZED (
     SELECT grp, is_pos, score, weight, cost_flagged, cost_passed, cost_reviewed FROM query_table(kept_rows)
     UNION ALL
     SELECT grp, NULL, score, 0, 0, 0, 0 FROM query_table(marks) WHERE score < sqlroc_infinity()
 )
-SELECT m.*, p.tp, p.fp, p.fn, p.tn, p.n_missing, p.total_cost
-FROM sqlroc_refine(
+SELECT * FROM sqlroc_refine(
     'padded', has_unlabelled, (SELECT sqlroc_ratio(count(*), approx_count_distinct(hash(grp))) FROM query_table(marks))
-) AS p
+);
+
+CREATE OR REPLACE MACRO sqlroc_counts_at(kept_rows, marks) AS TABLE
+SELECT m.*, p.tp, p.fp, p.fn, p.tn, p.n_missing, p.total_cost
+FROM sqlroc_points_at(kept_rows, marks) AS p
 JOIN query_table(marks) AS m ON p.score = m.score AND p.grp IS NOT DISTINCT FROM m.grp;
 
 -- The counts of each group at each of given.thresholds.

@@ -35,7 +35,7 @@ FROM sqlroc_cost_input(
 ) AS r;
 
 -- The bins, with whether the rule needs them opened.
-CREATE OR REPLACE MACRO sqlroc_rule_verdicts(bin_steps, rule) AS TABLE
+CREATE OR REPLACE MACRO sqlroc_rule_verdicts(bin_points, rule) AS TABLE
 SELECT
     b.*,
     CASE rule
@@ -46,7 +46,7 @@ SELECT
             grp, pos, neg, tp, fp, best_fp, fn, tn, best_tn, n_flagged, best_flagged, n_scored, given.maximize, given.limits)
         ELSE sqlroc_youden_can_win(grp, pos, fp, best_fp, fn, n_pos, n_neg)
     END AS is_wanted
-FROM sqlroc_bin_points(bin_steps) AS b CROSS JOIN sqlroc_given AS given;
+FROM query_table(bin_points) AS b CROSS JOIN sqlroc_given AS given;
 
 -- Each group's `chosen` score.
 CREATE OR REPLACE MACRO sqlroc_choose(points, rule) AS TABLE

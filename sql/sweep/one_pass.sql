@@ -1,8 +1,9 @@
 -- The BI views' way through the sweep. A dashboard's filter on a group reaches the scan only if the rows are read
 -- once and every step is partitioned by group. So here each bin carries its rows along as lists, in memory.
 
--- The views give their rows under one of two reserved names.
-CREATE OR REPLACE MACRO sqlroc_is_view_source(source) AS source IN ('sqlroc_unweighted_view', 'sqlroc_weighted_view');
+-- The views give their rows under a reserved name.
+CREATE OR REPLACE MACRO sqlroc_is_view_source(source) AS
+source IN ('sqlroc_unweighted_view', 'sqlroc_weighted_view', 'sqlroc_judged_view');
 
 -- Without a look at the scores: finer towards 0, and within [0, 1] also towards 1.
 CREATE OR REPLACE MACRO sqlroc_blind_bin(score, splitter) AS
@@ -29,16 +30,20 @@ by_class AS (
     SELECT
         grp, CASE WHEN NOT is_open THEN high END AS top,
         unnest(CASE WHEN is_open THEN members ELSE [
-            {'is_pos': true, 'scores': [score], 'weights': [pos], 'if_flagged': [cost_flagged], 'if_passed': [cost_passed]},
-            {'is_pos': false, 'scores': [score], 'weights': [neg], 'if_flagged': NULL, 'if_passed': NULL},
-            {'is_pos': NULL, 'scores': [score], 'weights': [missing], 'if_flagged': NULL, 'if_passed': NULL}
+            {
+                'is_pos': true, 'scores': [score], 'weights': [pos],
+                'if_flagged': [cost_flagged], 'if_passed': [cost_passed], 'if_reviewed': [cost_reviewed]
+            },
+            {'is_pos': false, 'scores': [score], 'weights': [neg], 'if_flagged': NULL, 'if_passed': NULL, 'if_reviewed': NULL},
+            {'is_pos': NULL, 'scores': [score], 'weights': [missing], 'if_flagged': NULL, 'if_passed': NULL, 'if_reviewed': NULL}
         ] END) AS members
     FROM judged_bins
 ),
 entries AS (
     SELECT
         grp, top, members.is_pos, unnest(members.scores) AS score, coalesce(unnest(members.weights), 1) AS weight,
-        unnest(members.if_flagged) AS cost_flagged, unnest(members.if_passed) AS cost_passed, 0e0 AS cost_reviewed
+        unnest(members.if_flagged) AS cost_flagged, unnest(members.if_passed) AS cost_passed,
+        coalesce(unnest(members.if_reviewed), 0) AS cost_reviewed
     FROM by_class
     WHERE members.is_pos OR coalesce(members.weights[1], 1) > 0
 ),

@@ -92,13 +92,15 @@ AND sqlroc_fits(sqlroc_ratio(n_flagged, n_scored), limits['max_flag_rate']);
 CREATE OR REPLACE MACRO sqlroc_best_loss(maximize, limits, tp, fp, fn, tn, n_flagged, n_scored) AS
 CASE WHEN sqlroc_is_feasible(limits, tp, fp, fn, tn, n_flagged, n_scored) THEN 0 - sqlroc_metric(maximize, tp, fp, fn, tn) END;
 
--- At either end of the curve a metric may be undefined, and so gives no bound.
+-- At either end of the curve a metric may be undefined, and so gives no bound. `could` and `does` are a further
+-- limit, at the bin's best corner and at its own point.
 CREATE OR REPLACE MACRO sqlroc_best_can_win(
-    grp, pos, neg, tp, fp, best_fp, fn, tn, best_tn, n_flagged, best_flagged, n_scored, maximize, limits
+    grp, pos, neg, tp, fp, best_fp, fn, tn, best_tn, n_flagged, best_flagged, n_scored, maximize, limits,
+    could := true, does := true
 ) AS
 tp + fp <= (pos + neg) * (1 + sqlroc_margin()) OR fn + tn = 0 OR pos > 0 AND sqlroc_can_win(
-    grp, sqlroc_best_loss(maximize, limits, tp, best_fp, fn, best_tn, best_flagged, n_scored),
-    sqlroc_best_loss(maximize, limits, tp, fp, fn, tn, n_flagged, n_scored), 1
+    grp, CASE WHEN could THEN sqlroc_best_loss(maximize, limits, tp, best_fp, fn, best_tn, best_flagged, n_scored) END,
+    CASE WHEN does THEN sqlroc_best_loss(maximize, limits, tp, fp, fn, tn, n_flagged, n_scored) END, 1
 );
 
 -- `metric` is an expression of the counts. Among equal optima the fewest false positives win, and

@@ -1,2 +1,2 @@
 SELECT {row_columns}, error_type, margin
-FROM misclassified('sqlroc_judged', {label}, {score}{options})
+FROM misclassified('{judged}', {label}, {score}{options})

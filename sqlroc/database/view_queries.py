@@ -71,6 +71,7 @@ class ViewSpec:
         flags_nothing = "-Infinity" if self.lower_is_positive else "Infinity"
         fields = {name: f"sqlroc_v_{name}" if value else "1" for name, value in values.items()} | {
             "rows": rows,
+            "judged": "sqlroc_judged_view" if groups else "sqlroc_judged",
             "groups": "".join(f"{alias} AS {identifier(name)}, " for alias, name in groups.items()),
             "row_columns": ", ".join(f"{alias} AS {identifier(name)}" for alias, name in shown.items()),
             "group_key": f"row({', '.join(groups)})" if groups else "true",

@@ -132,7 +132,8 @@ def _refuse_unknown(function: str, arguments: dict[str, Any], allowed: list[str]
 
 def _select(function: Declaration, table: Sql, label: Sql, score: str, dialect: Dialect, given: dict[str, Any]) -> str:
     first, second, *others = function.roles
-    _refuse_unknown(function.name, given, [name for name in others if function.roles[name] is not Role.KEY])
+    withheld = {*function.having(Role.KEY), *function.duckdb_only}
+    _refuse_unknown(function.name, given, [name for name in others if name not in withheld])
     if absent := [name for name in table_macro(function.name).required[3:] if name not in given]:
         raise SqlrocError(f"{function.name} needs {' and '.join(absent)}.")
     columns: dict[str, Sql] = {}

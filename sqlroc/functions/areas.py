@@ -4,6 +4,7 @@ import polars as pl
 
 from sqlroc.functions.arguments import (
     DEFAULT_THRESHOLD,
+    AucMethod,
     Connection,
     Data,
     Direction,
@@ -135,6 +136,7 @@ def model_summary(
     *,
     level: float = 0.95,
     weight_kind: WeightKind | None = None,
+    method: AucMethod = "adjusted",
     positive: Labels | None = None,
     negative: Labels | None = None,
     group_by: Keys = (),
@@ -151,6 +153,7 @@ def model_summary(
         threshold: Flag from this score on. Left out, it is 0.5 for scores in [0, 1]; otherwise its figures are null.
         level: The confidence level of the interval.
         weight_kind: "frequency" or "sampling", as in `auc_ci`. With `weight`, the interval is null without it.
+        method: "adjusted" holds on few rows too. "delong" is the plain method, as in pROC.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
         weight: A column of row weights. A weight of 3 acts as three rows.
@@ -167,5 +170,5 @@ def model_summary(
         - accuracy, baseline_accuracy, f1, precision, recall, specificity: As in `confusion_at`.
         - n, n_missing: Rows counted, and rows left out for lack of a label or a score.
         - n_pos, n_neg: The numbers of positives and negatives.
-        - auc_se, auc_ci_low, auc_ci_high: The AUC's standard error and DeLong interval.
+        - auc_se, auc_ci_low, auc_ci_high: The AUC's standard error and interval.
     """

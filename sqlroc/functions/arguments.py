@@ -34,6 +34,8 @@ Cutoffs: TypeAlias = Annotated[pl.DataFrame, Role.TABLE]
 Objective: TypeAlias = Annotated[str | Metric, Role.METRIC]
 Direction: TypeAlias = bool | Iterable[bool]
 WeightKind: TypeAlias = Literal["frequency", "sampling"]
+AucMethod: TypeAlias = Literal["adjusted", "delong"]
+Strategy: TypeAlias = Literal["uniform", "quantile"]
 Rule: TypeAlias = Literal["youden", "corner", "min_cost", "best"]
 
 Parameters = ParamSpec("Parameters")

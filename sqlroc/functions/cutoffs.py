@@ -15,6 +15,7 @@ from sqlroc.functions.arguments import (
     Outcome,
     Score,
     Scores,
+    WeightKind,
     declared,
 )
 
@@ -57,7 +58,7 @@ def corner_cutoff(
     """
 
 
-@declared(standalone=True)
+@declared(standalone=True, duckdb_only=("confidence", "weight_kind"))
 def best_cutoff(
     data: Data,
     label: Outcome,
@@ -69,6 +70,8 @@ def best_cutoff(
     max_flagged: float | None = None,
     max_flag_rate: float = 1,
     *,
+    confidence: float | None = None,
+    weight_kind: WeightKind | None = None,
     positive: Labels | None = None,
     negative: Labels | None = None,
     group_by: Keys = (),
@@ -89,6 +92,8 @@ def best_cutoff(
         min_recall, min_specificity, min_precision: The lowest rates to accept.
         max_flagged: The most rows of a group to flag, labelled or not.
         max_flag_rate: The largest share of the scored rows to flag, labelled or not.
+        confidence: The probability, such as 0.95, with which the three minimums must hold on new rows.
+        weight_kind: With `confidence`, "frequency" says that whole weights count rows seen.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
         weight: A column of row weights. A weight of 3 acts as three rows.

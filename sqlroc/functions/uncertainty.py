@@ -6,6 +6,7 @@ import polars as pl
 
 from sqlroc.functions.arguments import (
     DEFAULT_THRESHOLD,
+    AucMethod,
     Connection,
     Cost,
     Data,
@@ -31,6 +32,7 @@ def auc_ci(
     cluster: Key | None = None,
     weight_kind: WeightKind | None = None,
     *,
+    method: AucMethod = "adjusted",
     positive: Labels | None = None,
     negative: Labels | None = None,
     group_by: Keys = (),
@@ -38,7 +40,7 @@ def auc_ci(
     lower_is_positive: Direction = False,
     con: Connection | None = None,
 ) -> pl.DataFrame:
-    """The AUC with its DeLong interval. Give `cluster` where several rows come from one patient or customer.
+    """The AUC with its interval. Give `cluster` where several rows come from one patient or customer.
 
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
@@ -47,6 +49,7 @@ def auc_ci(
         level: The confidence level of the interval.
         cluster: The column that names each row's patient, customer or other cluster.
         weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others.
+        method: "adjusted" holds on few rows too. "delong" is the plain method, as in pROC.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
         weight: A column of row weights. A weight of 3 acts as three rows.
@@ -57,7 +60,46 @@ def auc_ci(
         One row for each group.
 
         - auc, se: The area under the ROC curve, and its standard error.
-        - ci_low, ci_high: The interval, clipped to [0, 1].
+        - ci_low, ci_high: The interval.
+        - n_pos, n_neg: The numbers of positives and negatives.
+        - n_missing: Rows left out for lack of a label or a score.
+    """
+
+
+@declared()
+def average_precision_ci(
+    data: Data,
+    label: Outcome,
+    score: Scores,
+    level: float = 0.95,
+    weight_kind: WeightKind | None = None,
+    *,
+    positive: Labels | None = None,
+    negative: Labels | None = None,
+    group_by: Keys = (),
+    weight: Number | None = None,
+    lower_is_positive: Direction = False,
+    con: Connection | None = None,
+) -> pl.DataFrame:
+    """The average precision with its interval.
+
+    Args:
+        data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
+        label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+        score: The score column. A list compares models, and adds a leading `model` column.
+        level: The confidence level of the interval.
+        weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others.
+        positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
+        group_by: The column or columns to group by. They come before the result's own columns.
+        weight: A column of row weights. A weight of 3 acts as three rows.
+        lower_is_positive: Whether low scores mean positive. With several scores, it may be a list.
+        con: Your own DuckDB connection, for its tables or its settings.
+
+    Returns:
+        One row for each group.
+
+        - average_precision, se: The step-wise area under the precision-recall curve, and its standard error.
+        - ci_low, ci_high: The interval.
         - n_pos, n_neg: The numbers of positives and negatives.
         - n_missing: Rows left out for lack of a label or a score.
     """
@@ -73,6 +115,7 @@ def compare_auc(
     cluster: Key | None = None,
     weight_kind: WeightKind | None = None,
     *,
+    method: AucMethod = "adjusted",
     positive: Labels | None = None,
     negative: Labels | None = None,
     group_by: Keys = (),
@@ -81,7 +124,7 @@ def compare_auc(
     lower_is_positive_b: bool = False,
     con: Connection | None = None,
 ) -> pl.DataFrame:
-    """DeLong's paired test of `auc_a - auc_b`, on the rows that have both scores.
+    """The paired test of `auc_a - auc_b`, on the rows that have both scores.
 
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
@@ -90,6 +133,7 @@ def compare_auc(
         level: The confidence level of the interval.
         cluster: The column that names each row's patient, customer or other cluster.
         weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others.
+        method: "adjusted" holds on few rows too. "delong" is the plain method, as in pROC.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
         weight: A column of row weights. A weight of 3 acts as three rows.
@@ -116,6 +160,9 @@ def confusion_ci(
     level: float = 0.95,
     weight_kind: WeightKind | None = None,
     *,
+    cluster: Key | None = None,
+    prevalence: float | None = None,
+    method: Literal["adjusted", "wilson"] = "adjusted",
     positive: Labels | None = None,
     negative: Labels | None = None,
     group_by: Keys = (),
@@ -123,7 +170,7 @@ def confusion_ci(
     lower_is_positive: Direction = False,
     con: Connection | None = None,
 ) -> pl.DataFrame:
-    """Accuracy, precision, recall, specificity and npv at one threshold, with Wilson intervals.
+    """The rates, likelihood ratios and odds ratio at one threshold, each with its interval.
 
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
@@ -132,6 +179,9 @@ def confusion_ci(
         threshold: Flag from this score on. Left out, it is 0.5, but only if all scores lie in [0, 1].
         level: The confidence level of the interval.
         weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others.
+        cluster: The column that names each row's patient, customer or other cluster.
+        prevalence: Give precision and npv at this share of positives, in place of that of the rows.
+        method: "adjusted" holds after few errors and under sampling weights too. "wilson" is the plain method.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
         weight: A column of row weights. A weight of 3 acts as three rows.
@@ -139,7 +189,7 @@ def confusion_ci(
         con: Your own DuckDB connection, for its tables or its settings.
 
     Returns:
-        A row for each of the five metrics.
+        A row for each of accuracy, precision, recall, specificity, npv, flag_rate, lr_pos, lr_neg and dor.
 
         - metric, estimate: Its name and its value.
         - ci_low, ci_high: Its interval.
@@ -186,6 +236,7 @@ def swap_set(
         - pos_newly_flagged, neg_newly_flagged: The positives and negatives that only b flags.
         - pos_no_longer_flagged, neg_no_longer_flagged: Those that only a flags.
         - n_missing: Rows left out for lack of a label or either score.
+        - p_value_pos, p_value_neg: The test on the positives alone (recall), and on the negatives (specificity).
     """
 
 
@@ -208,6 +259,8 @@ def validate_cutoff(
     min_precision: float = 0,
     max_flagged: float | None = None,
     max_flag_rate: float = 1,
+    confidence: float | None = None,
+    weight_kind: WeightKind | None = None,
     positive: Labels | None = None,
     negative: Labels | None = None,
     group_by: Keys = (),
@@ -230,6 +283,8 @@ def validate_cutoff(
         min_recall, min_specificity, min_precision: The lowest rates to accept.
         max_flagged: The most rows of one fold to flag, labelled or not.
         max_flag_rate: The largest share of the scored rows to flag, labelled or not.
+        confidence: The probability, such as 0.95, with which the three minimums must hold on new rows.
+        weight_kind: With `confidence`, "frequency" says that whole weights count rows seen.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
         weight: A column of row weights. A weight of 3 acts as three rows.
@@ -255,7 +310,7 @@ def bootstrap_cutoff(
     label: Outcome,
     score: Scores,
     rule: Rule = "youden",
-    replicates: int = 200,
+    replicates: int | None = None,
     seed: int = 0,
     level: float = 0.95,
     weight_kind: WeightKind | None = None,
@@ -284,7 +339,7 @@ def bootstrap_cutoff(
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
         score: The score column. A list compares models, and adds a leading `model` column.
         rule: "youden", "corner", "min_cost" (needs costs) or "best" (takes `maximize` and the limits).
-        replicates: How many times to resample the rows.
+        replicates: How many times to resample the rows. By default 2,000, falling to 200 on large groups.
         seed: The seed of the draws.
         level: The confidence level of the interval.
         weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others.
@@ -304,7 +359,7 @@ def bootstrap_cutoff(
         One row for each group.
 
         - threshold: The rule's choice on all rows.
-        - ci_low, ci_high: Its percentile interval.
+        - ci_low, ci_high: Its percentile interval. An end that the rows cannot bound is null.
         - apparent: The rule's measure (J, distance, mean cost or the metric) on the rows that chose the threshold.
         - out_of_bag: Its mean on the rows that each replicate left out.
         - n_replicates: The replicates in which the rule found a threshold.

@@ -1,14 +1,10 @@
--- A certain and wrong probability would cost infinity; as in scikit-learn it is moved off 0 by one epsilon.
-CREATE OR REPLACE MACRO sqlroc_surprise(probability) AS -ln(greatest(probability, 2.220446049250313e-16));
-
 -- The figures that need no sort.
 CREATE OR REPLACE MACRO sqlroc_row_figures(input_rows) AS TABLE
 WITH turned AS (
     SELECT
         grp, is_pos, weight, sqlroc_is_default(given.threshold) AS is_default,
         score >= sqlroc_cut(sqlroc_threshold(given.threshold), is_float, given.lower_is_positive) AS flagged,
-        -- Where lower is positive the score is the chance of a negative, and was negated.
-        score + CASE WHEN given.lower_is_positive THEN 1 ELSE 0 END AS risk,
+        sqlroc_risk(score, given.lower_is_positive) AS risk,
         sqlroc_is_probability(score, given.lower_is_positive) AS is_probability
     FROM query_table(input_rows) CROSS JOIN sqlroc_given AS given
 ),
@@ -37,12 +33,14 @@ GROUP BY grp;
 -- so are the figures at a threshold unless one is given. With weights, the AUC's interval needs weight_kind.
 CREATE OR REPLACE MACRO model_summary(
     source, label, score, threshold := 'default', group_by := [], weight := 1, lower_is_positive := false,
-    level := 0.95, weight_kind := NULL
+    level := 0.95, weight_kind := NULL, method := 'adjusted'
 ) AS TABLE
-WITH sqlroc_given(threshold, z, weight_kind, is_sampling, lower_is_positive) AS (
-    SELECT threshold, sqlroc_z(level), CAST(weight_kind AS VARCHAR), CAST(weight_kind AS VARCHAR) = 'sampling', lower_is_positive
+WITH sqlroc_given(threshold, z, method, weight_kind, is_sampling, lower_is_positive) AS (
+    SELECT
+        threshold, sqlroc_z(level), method, CAST(weight_kind AS VARCHAR), CAST(weight_kind AS VARCHAR) = 'sampling',
+        lower_is_positive
     WHERE sqlroc_check_threshold('threshold', threshold) AND sqlroc_check_level(level)
-        AND sqlroc_check_weight_kind(weight_kind, 1)
+        AND sqlroc_check_weight_kind(weight_kind, 1) AND sqlroc_check_auc_method(method)
 ),
 sqlroc_rows AS (FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive)),
 sqlroc_sorted AS (FROM sqlroc_areas('sqlroc_rows', source := source)),
@@ -50,9 +48,8 @@ sqlroc_unsorted AS (FROM sqlroc_row_figures('sqlroc_rows')),
 sqlroc_whole AS (FROM sqlroc_side_by_side('sqlroc_sorted', 'sqlroc_unsorted')),
 sqlroc_sums AS (
     SELECT
-        w.*, given.z,
         -- Weights of an unknown kind have no variance.
-        CASE WHEN is_unweighted OR given.weight_kind IS NOT NULL THEN se END AS auc_se,
+        w.* REPLACE (CASE WHEN is_unweighted OR given.weight_kind IS NOT NULL THEN se END AS se),
         CASE WHEN has_threshold THEN hits END AS tp, CASE WHEN has_threshold THEN false_alarms END AS fp,
         CASE WHEN has_threshold THEN misses END AS fn, CASE WHEN has_threshold THEN passes END AS tn
     FROM sqlroc_whole AS w CROSS JOIN sqlroc_given AS given
@@ -68,8 +65,7 @@ sqlroc_result AS (
         sqlroc_precision(tp, fp) AS "precision",
         sqlroc_recall(tp, fn) AS recall,
         sqlroc_specificity(fp, tn) AS specificity,
-        n_pos + n_neg AS n, n_missing, n_pos, n_neg, auc_se,
-        sqlroc_clamp(auc - z * auc_se, 0, 1) AS auc_ci_low, sqlroc_clamp(auc + z * auc_se, 0, 1) AS auc_ci_high
-    FROM sqlroc_sums
+        n_pos + n_neg AS n, n_missing, n_pos, n_neg, se AS auc_se, ci_low AS auc_ci_low, ci_high AS auc_ci_high
+    FROM sqlroc_with_auc_interval('sqlroc_sums')
 )
 FROM sqlroc_output('sqlroc_result', group_by);

@@ -99,7 +99,7 @@ sqlroc_decided AS (FROM sqlroc_decide('sqlroc_rows', given.threshold, given.lowe
 sqlroc_rated AS (
     SELECT
         s.*, tp + fp + fn + tn AS n, sqlroc_error_rate(tp, fp, fn, tn) AS error_rate,
-        sqlroc_effective_n(given.weight_kind, fp + fn, tp + tn, error_squares, right_squares) AS effective_n,
+        sqlroc_effective_n(given.weight_kind = 'sampling', fp + fn, tp + tn, error_squares, right_squares) AS effective_n,
         sqlroc_ratio(sum(fp + fn) OVER whole - (fp + fn), sum(tp + fp + fn + tn) OVER whole - n) AS rest_rate
     FROM sqlroc_slices('sqlroc_decided') AS s CROSS JOIN sqlroc_given AS given
     WINDOW whole AS (PARTITION BY grp, feature)

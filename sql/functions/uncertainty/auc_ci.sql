@@ -1,12 +1,12 @@
--- The AUC with its standard error and DeLong interval, clipped to [0, 1]. Name a cluster column where
--- several rows come from one patient or customer. Weighted rows need weight_kind.
+-- The AUC with its standard error and an interval that holds on few rows too; method 'delong' gives the plain one.
+-- Name a cluster column where several rows come from one patient or customer. Weighted rows need weight_kind.
 CREATE OR REPLACE MACRO auc_ci(
     source, label, score, level := 0.95, cluster := NULL, weight_kind := NULL,
-    group_by := [], weight := 1, lower_is_positive := false
+    group_by := [], weight := 1, lower_is_positive := false, method := 'adjusted'
 ) AS TABLE
-WITH sqlroc_given(z, weight_kind, is_sampling) AS (
-    SELECT sqlroc_z(level), CAST(weight_kind AS VARCHAR), CAST(weight_kind AS VARCHAR) = 'sampling'
-    WHERE sqlroc_check_level(level) AND sqlroc_check_weight_kind(weight_kind, 1)
+WITH sqlroc_given(z, method, weight_kind, is_sampling) AS (
+    SELECT sqlroc_z(level), method, CAST(weight_kind AS VARCHAR), CAST(weight_kind AS VARCHAR) = 'sampling'
+    WHERE sqlroc_check_level(level) AND sqlroc_check_weight_kind(weight_kind, 1) AND sqlroc_check_auc_method(method)
 ),
 sqlroc_rows AS NOT MATERIALIZED (
     SELECT r.*
@@ -14,22 +14,18 @@ sqlroc_rows AS NOT MATERIALIZED (
     CROSS JOIN sqlroc_given AS given
     WHERE sqlroc_check_weight_kind(given.weight_kind, r.weight)
 ),
-sqlroc_independent AS (SELECT grp, auc, se, n_pos, n_neg, n_missing FROM sqlroc_areas('sqlroc_rows')),
+sqlroc_independent AS (FROM sqlroc_areas('sqlroc_rows')),
 sqlroc_lost AS (FROM sqlroc_with_lost('sqlroc_rows')),
 sqlroc_clustered AS (
     SELECT
-        l.grp, sqlroc_auc_of_rows(lost, pos, neg) AS auc, min(se) AS se,
+        l.grp, sqlroc_auc_of_rows(lost, pos, neg) AS auc, min(se) AS se, min(pos_size) AS pos_size, min(neg_size) AS neg_size,
         sqlroc_total(pos) AS n_pos, sqlroc_total(neg) AS n_neg, sqlroc_total(missing) AS n_missing
     FROM sqlroc_lost AS l
     LEFT JOIN sqlroc_clustered_se('sqlroc_lost') AS e ON l.grp IS NOT DISTINCT FROM e.grp
     GROUP BY l.grp
 ),
 sqlroc_result AS (
-    SELECT
-        grp, 0 AS place, auc, se,
-        sqlroc_clamp(auc - given.z * se, 0, 1) AS ci_low, sqlroc_clamp(auc + given.z * se, 0, 1) AS ci_high,
-        n_pos, n_neg, n_missing
-    FROM query_table(CASE WHEN cluster IS NULL THEN 'sqlroc_independent' ELSE 'sqlroc_clustered' END) AS e
-    CROSS JOIN sqlroc_given AS given
+    SELECT grp, 0 AS place, auc, se, ci_low, ci_high, n_pos, n_neg, n_missing
+    FROM sqlroc_with_auc_interval(CASE WHEN cluster IS NULL THEN 'sqlroc_independent' ELSE 'sqlroc_clustered' END)
 )
 FROM sqlroc_output('sqlroc_result', group_by);

@@ -72,11 +72,18 @@ SELECT
 FROM (SELECT *, times AS repeats FROM query_table(draws))
 WHERE repeats > 0;
 
--- A rule's threshold with a percentile interval from resampled rows. `apparent` is the rule's own measure
--- on the rows that chose the threshold, and `out_of_bag` its mean on the rows that each replicate left out.
--- Rules are as in validate_cutoff. Weighted rows need weight_kind.
+-- A percentile interval of n sorted values ends this many places from either end.
+CREATE OR REPLACE MACRO sqlroc_tail_count(n, level) AS
+greatest(1, CAST(floor((n + 1) * (1 - sqlroc_double(level)) / 2 + 1e-9) AS BIGINT));
+
+-- The default is 2,000 replicates on up to 10,000 distinct scores. More scores give a narrow interval, and need fewer.
+CREATE OR REPLACE MACRO sqlroc_default_replicates(n_scores) AS sqlroc_clamp(floor(2e7 / greatest(n_scores, 1)), 200, 2000);
+
+-- A rule's threshold with a percentile interval from resampled rows; an end that the rows cannot bound is NULL.
+-- `apparent` is the rule's own measure on the rows that chose the threshold, and `out_of_bag` its mean on the rows
+-- that each replicate left out. Rules are as in validate_cutoff. Weighted rows need weight_kind.
 CREATE OR REPLACE MACRO bootstrap_cutoff(
-    source, label, score, rule := 'youden', replicates := 200, seed := 0, level := 0.95, weight_kind := NULL,
+    source, label, score, rule := 'youden', replicates := NULL, seed := 0, level := 0.95, weight_kind := NULL,
     cost_fp := NULL, cost_fn := NULL, cost_tp := 0, cost_tn := 0, max_flagged := NULL,
     maximize := 'f1', min_recall := 0, min_specificity := 0, min_precision := 0, max_flag_rate := 1,
     group_by := [], weight := 1, lower_is_positive := false
@@ -86,7 +93,7 @@ WITH sqlroc_given(rule, maximize, limits, replicates, seed, level, weight_kind, 
         rule, maximize, sqlroc_limits(min_recall, min_specificity, min_precision, max_flagged, max_flag_rate),
         replicates, seed, level, CAST(weight_kind AS VARCHAR), lower_is_positive
     WHERE sqlroc_check_level(level) AND sqlroc_check_whole('seed', seed, 0, 9007199254740992)
-        AND sqlroc_check_whole('replicates', replicates, 2, 10000)
+        AND sqlroc_check_whole('replicates', coalesce(replicates, 2), 2, 10000)
         AND sqlroc_check_rule(rule, maximize, min_recall, min_specificity, min_precision, max_flagged, max_flag_rate)
 ),
 sqlroc_rows AS MATERIALIZED (
@@ -96,15 +103,23 @@ sqlroc_rows AS MATERIALIZED (
     ) AS r CROSS JOIN sqlroc_given AS given
     WHERE sqlroc_check_weight_kind(given.weight_kind, r.weight)
 ),
-sqlroc_groups AS MATERIALIZED (SELECT grp, sqlroc_total(missing) AS n_missing FROM sqlroc_rows GROUP BY grp),
-sqlroc_samples AS MATERIALIZED (
-    SELECT grp, replicate, row_number() OVER () AS part, hash(salt, replicate) AS salt
-    FROM sqlroc_groups, (
-        SELECT hash(CAST(given.seed AS BIGINT)) AS salt, unnest(range(CAST(given.replicates AS BIGINT) + 1)) AS replicate
-        FROM sqlroc_given AS given
-    )
-),
 sqlroc_alike AS MATERIALIZED (FROM sqlroc_units('sqlroc_rows')),
+sqlroc_groups AS MATERIALIZED (
+    SELECT
+        grp, sqlroc_total(missing) AS n_missing, count(DISTINCT r.score) AS n_scores,
+        min(r.score) FILTER (is_pos) AS lowest_pos, max(r.score) FILTER (NOT is_pos) AS highest_neg
+    FROM sqlroc_rows AS r
+    GROUP BY grp
+),
+sqlroc_replicates AS (
+    SELECT
+        grp, hash(CAST(given.seed AS BIGINT)) AS salt,
+        unnest(range(CAST(coalesce(given.replicates, sqlroc_default_replicates(n_scores)) AS BIGINT) + 1)) AS replicate
+    FROM sqlroc_groups CROSS JOIN sqlroc_given AS given
+),
+sqlroc_samples AS MATERIALIZED (
+    SELECT grp, replicate, row_number() OVER () AS part, hash(salt, replicate) AS salt FROM sqlroc_replicates
+),
 sqlroc_drawn AS NOT MATERIALIZED (FROM sqlroc_draws('sqlroc_alike', 'sqlroc_samples')),
 sqlroc_in_bag AS MATERIALIZED (FROM sqlroc_repeat('sqlroc_drawn', drawn)),
 sqlroc_left_out AS (
@@ -119,12 +134,13 @@ sqlroc_left_out AS (
 sqlroc_scale AS MATERIALIZED (FROM sqlroc_bin_scale('sqlroc_alike', 1)),
 sqlroc_binned AS NOT MATERIALIZED (FROM sqlroc_with_bins('sqlroc_in_bag', 'sqlroc_scale')),
 sqlroc_bins AS (FROM sqlroc_bin_steps('sqlroc_binned')),
-sqlroc_verdicts AS (FROM sqlroc_rule_verdicts('sqlroc_bins', rule)),
+sqlroc_swept_bins AS (FROM sqlroc_bin_points('sqlroc_bins')),
+sqlroc_verdicts AS (FROM sqlroc_rule_verdicts('sqlroc_swept_bins', rule)),
 sqlroc_near AS (FROM sqlroc_open('sqlroc_binned', 'sqlroc_verdicts')),
 sqlroc_choices AS (FROM sqlroc_choose('sqlroc_near', rule)),
 sqlroc_outcomes AS (
     SELECT
-        s.grp, replicate, sqlroc_turn(c.chosen, given.lower_is_positive) AS cutoff, n_flagged,
+        s.grp, replicate, c.chosen AS cutoff, n_flagged,
         sqlroc_rule_value(given.rule, given.maximize, tp, fp, fn, tn, mean_cost) AS value
     FROM sqlroc_samples AS s
     LEFT JOIN sqlroc_choices AS c ON c.grp = s.part
@@ -140,15 +156,24 @@ sqlroc_gathered AS (
     FROM sqlroc_outcomes
     GROUP BY grp
 ),
-sqlroc_result AS (
+sqlroc_ends AS (
+    -- No replicate can miss a positive below the lowest, or flag a negative above the highest. New rows can.
     SELECT
-        g.grp, 0 AS place, cutoff AS threshold,
-        cutoffs[sqlroc_tail_count(len(cutoffs), given.level)] AS ci_low,
-        cutoffs[-sqlroc_tail_count(len(cutoffs), given.level)] AS ci_high,
-        apparent, out_of_bag, coalesce(len(cutoffs), 0) AS n_replicates,
-        unnest(sqlroc_cutoff_ending(n_missing, sqlroc_like(n_flagged, n_missing), given.lower_is_positive))
+        g.*, n_missing, cutoffs[sqlroc_tail_count(len(cutoffs), given.level)] AS low,
+        cutoffs[-sqlroc_tail_count(len(cutoffs), given.level)] AS high,
+        CASE WHEN low > lowest_pos THEN sqlroc_turn(low, given.lower_is_positive) END AS loosest,
+        CASE WHEN high <= highest_neg THEN sqlroc_turn(high, given.lower_is_positive) END AS strictest
     FROM sqlroc_gathered AS g
     JOIN sqlroc_groups AS m ON g.grp IS NOT DISTINCT FROM m.grp
     CROSS JOIN sqlroc_given AS given
+),
+sqlroc_result AS (
+    SELECT
+        grp, 0 AS place, sqlroc_turn(cutoff, given.lower_is_positive) AS threshold,
+        CASE WHEN given.lower_is_positive THEN strictest ELSE loosest END AS ci_low,
+        CASE WHEN given.lower_is_positive THEN loosest ELSE strictest END AS ci_high,
+        apparent, out_of_bag, coalesce(len(cutoffs), 0) AS n_replicates,
+        unnest(sqlroc_cutoff_ending(n_missing, sqlroc_like(n_flagged, n_missing), given.lower_is_positive))
+    FROM sqlroc_ends CROSS JOIN sqlroc_given AS given
 )
 FROM sqlroc_output('sqlroc_result', group_by);

@@ -1,11 +1,15 @@
--- DeLong's paired test of auc_a - auc_b, on the rows that have both scores. The p-value is two-sided.
+-- The paired, two-sided test of auc_a - auc_b, on the rows that have both scores. It is DeLong's, adjusted to hold
+-- on few rows too; method 'delong' gives the plain one.
 CREATE OR REPLACE MACRO compare_auc(
     source, label, score_a, score_b, level := 0.95, cluster := NULL, weight_kind := NULL,
-    group_by := [], weight := 1, lower_is_positive_a := false, lower_is_positive_b := false
+    group_by := [], weight := 1, lower_is_positive_a := false, lower_is_positive_b := false, method := 'adjusted'
 ) AS TABLE
-WITH sqlroc_given(z, weight_kind, is_sampling, lower_is_positive_b) AS (
-    SELECT sqlroc_z(level), CAST(weight_kind AS VARCHAR), CAST(weight_kind AS VARCHAR) = 'sampling', lower_is_positive_b
+WITH sqlroc_given(z, level, is_adjusted, weight_kind, is_sampling, lower_is_positive_b) AS (
+    SELECT
+        sqlroc_z(level), sqlroc_double(level), method = 'adjusted', CAST(weight_kind AS VARCHAR),
+        CAST(weight_kind AS VARCHAR) = 'sampling', lower_is_positive_b
     WHERE sqlroc_check_level(level) AND sqlroc_check_flag('lower_is_positive_b', lower_is_positive_b)
+        AND sqlroc_check_auc_method(method)
 ),
 sqlroc_rows AS (
     FROM sqlroc_pair_input(source, label, score_a, score_b, group_by, weight, lower_is_positive_a, key := cluster)
@@ -26,18 +30,25 @@ sqlroc_areas AS (
 sqlroc_independent AS (FROM sqlroc_independent_se('sqlroc_differences')),
 sqlroc_clustered AS (FROM sqlroc_clustered_se('sqlroc_differences')),
 sqlroc_estimates AS (
-    SELECT a.*, auc_a - auc_b AS difference, e.se, e.se * given.z AS margin
+    SELECT
+        a.*, auc_a - auc_b AS difference, e.se,
+        CASE WHEN given.is_adjusted THEN sqlroc_welch(pos_variance, pos_size, neg_variance, neg_size) ELSE 1e300 END AS df,
+        CASE WHEN given.is_adjusted THEN sqlroc_ratio(given.z * given.z, 8 * least(pos_size, neg_size)) ELSE 0 END AS widening
     FROM sqlroc_areas AS a
     LEFT JOIN query_table(CASE WHEN cluster IS NULL THEN 'sqlroc_independent' ELSE 'sqlroc_clustered' END) AS e
         ON a.grp IS NOT DISTINCT FROM e.grp
     CROSS JOIN sqlroc_given AS given
 ),
+sqlroc_margins AS (
+    SELECT e.*, se * sqlroc_critical_t(given.z, given.level, df) AS margin, sqlroc_statistic(difference, se) AS statistic
+    FROM sqlroc_estimates AS e CROSS JOIN sqlroc_given AS given
+),
 sqlroc_result AS (
     SELECT
         grp, 0 AS place, auc_a, auc_b, difference, se,
-        sqlroc_clamp(difference - margin, -1, 1) AS ci_low, sqlroc_clamp(difference + margin, -1, 1) AS ci_high,
-        CASE WHEN se = 0 AND abs(difference) < 1e-15 THEN 0 ELSE sqlroc_ratio(difference, se) END AS z,
-        sqlroc_normal_tails(abs(z)) AS p_value, n, n_missing
-    FROM sqlroc_estimates
+        sqlroc_clamp(difference - sqlroc_reach(margin, widening, greatest(2 * difference, 0)), -1, 1) AS ci_low,
+        sqlroc_clamp(difference + sqlroc_reach(margin, widening, greatest(-2 * difference, 0)), -1, 1) AS ci_high,
+        statistic AS z, sqlroc_student_tails(abs(statistic), df) AS p_value, n, n_missing
+    FROM sqlroc_margins
 )
 FROM sqlroc_output('sqlroc_result', group_by);

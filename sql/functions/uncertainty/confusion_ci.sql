@@ -1,48 +1,44 @@
-CREATE OR REPLACE MACRO sqlroc_rate_estimate(place, metric, hits, misses, hit_squares, miss_squares, weight_kind) AS {
-    'place': place, 'metric': metric, 'estimate': sqlroc_share(hits, misses),
-    'n': sqlroc_effective_n(weight_kind, hits, misses, hit_squares, miss_squares)
-};
-
--- Accuracy, precision, recall, specificity and npv at one threshold, each with its Wilson interval.
--- Weighted rows need weight_kind.
+-- The rates, likelihood ratios and odds ratio at one threshold, each with its interval. Given a prevalence, precision
+-- and npv are those at it. Name a cluster column where rows share a patient or customer. Weights need weight_kind.
 CREATE OR REPLACE MACRO confusion_ci(
     source, label, score, threshold := 'default', level := 0.95, weight_kind := NULL,
-    group_by := [], weight := 1, lower_is_positive := false
+    group_by := [], weight := 1, lower_is_positive := false, cluster := NULL, prevalence := NULL, method := 'adjusted'
 ) AS TABLE
-WITH sqlroc_given(threshold, z, weight_kind, lower_is_positive) AS (
-    SELECT threshold, sqlroc_z(level), CAST(weight_kind AS VARCHAR), lower_is_positive
+WITH sqlroc_given(
+    threshold, z, few_bounds, is_adjusted, is_clustered, prevalence, weight_kind, is_sampling, lower_is_positive
+) AS (
+    SELECT
+        threshold, sqlroc_z(level), sqlroc_few_bounds(CASE WHEN method = 'adjusted' THEN level ELSE 0 END), method = 'adjusted',
+        cluster IS NOT NULL, sqlroc_double(prevalence), CAST(weight_kind AS VARCHAR),
+        CAST(weight_kind AS VARCHAR) = 'sampling', lower_is_positive
     WHERE sqlroc_check_threshold('threshold', threshold) AND sqlroc_check_level(level)
+        AND sqlroc_check_choice('method', method, ['adjusted', 'wilson'])
+        AND sqlroc_expect(
+            prevalence IS NULL OR sqlroc_double(prevalence) > 0 AND sqlroc_double(prevalence) < 1, 'prevalence', prevalence,
+            'between 0 and 1, such as 0.02.')
 ),
 sqlroc_rows AS (
     SELECT r.*
-    FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive) AS r
+    FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive, key := cluster) AS r
     CROSS JOIN sqlroc_given AS given
     WHERE sqlroc_check_weight_kind(given.weight_kind, r.weight)
+        AND CASE WHEN given.is_clustered AND is_pos IS NOT NULL THEN sqlroc_check_cluster(r.key) ELSE true END
 ),
-sqlroc_cells AS (
-    SELECT
-        grp,
-        sqlroc_total(tp) AS tp, sum(sqlroc_times(tp, tp)) AS tp2,
-        sqlroc_total(fp) AS fp, sum(sqlroc_times(fp, fp)) AS fp2,
-        sqlroc_total(fn) AS fn, sum(sqlroc_times(fn, fn)) AS fn2,
-        sqlroc_total(tn) AS tn, sum(sqlroc_times(tn, tn)) AS tn2
-    FROM sqlroc_decide('sqlroc_rows', given.threshold, given.lower_is_positive)
-    GROUP BY grp
-),
-sqlroc_rates AS (
-    SELECT grp, unnest([
-        sqlroc_rate_estimate(1, 'accuracy', tp + tn, fp + fn, tp2 + tn2, fp2 + fn2, given.weight_kind),
-        sqlroc_rate_estimate(2, 'precision', tp, fp, tp2, fp2, given.weight_kind),
-        sqlroc_rate_estimate(3, 'recall', tp, fn, tp2, fn2, given.weight_kind),
-        sqlroc_rate_estimate(4, 'specificity', tn, fp, tn2, fp2, given.weight_kind),
-        sqlroc_rate_estimate(5, 'npv', tn, fn, tn2, fn2, given.weight_kind)
-    ], recursive := true)
-    FROM sqlroc_cells CROSS JOIN sqlroc_given AS given
+sqlroc_decided AS (FROM sqlroc_decide('sqlroc_rows', given.threshold, given.lower_is_positive)),
+sqlroc_cells AS MATERIALIZED (FROM sqlroc_cluster_cells('sqlroc_decided')),
+sqlroc_rates AS MATERIALIZED (FROM sqlroc_rate_intervals('sqlroc_cells')),
+sqlroc_ratios AS MATERIALIZED (FROM sqlroc_ratio_intervals('sqlroc_rates', 'sqlroc_cells')),
+sqlroc_figures AS (
+    SELECT grp, metric, estimate, ci_low, ci_high FROM sqlroc_rates CROSS JOIN sqlroc_given AS given
+    WHERE given.prevalence IS NULL OR metric NOT IN ('precision', 'npv')
+    UNION ALL SELECT grp, metric, estimate, ci_low, ci_high FROM sqlroc_ratios
+    UNION ALL FROM sqlroc_predictive_values('sqlroc_ratios')
 ),
 sqlroc_result AS (
     SELECT
-        grp, place, metric, estimate,
-        sqlroc_wilson(estimate, n, -given.z) AS ci_low, sqlroc_wilson(estimate, n, given.z) AS ci_high
-    FROM sqlroc_rates CROSS JOIN sqlroc_given AS given
+        *,
+        list_position(
+            ['accuracy', 'precision', 'recall', 'specificity', 'npv', 'flag_rate', 'lr_pos', 'lr_neg', 'dor'], metric) AS place
+    FROM sqlroc_figures
 )
 FROM sqlroc_output('sqlroc_result', group_by);

@@ -1,5 +1,12 @@
+-- McNemar's test, with sampling weights scaled to the number of equal rows that would carry as much evidence.
+CREATE OR REPLACE MACRO sqlroc_disagreement(for_a, for_b, squares, n) AS
+CASE WHEN n > 0 THEN list_transform(
+    [[for_a * coalesce(sqlroc_ratio(for_a + for_b, squares), 1), for_b * coalesce(sqlroc_ratio(for_a + for_b, squares), 1)]],
+    lambda sqlroc_rows: sqlroc_mcnemar(sqlroc_rows[1], sqlroc_rows[2])
+)[1] END;
+
 -- What changes if model b replaces model a, each at its own threshold, with McNemar's test of
--- whether they are right equally often.
+-- whether they are right equally often: on all rows, on the positives, and on the negatives.
 CREATE OR REPLACE MACRO swap_set(
     source, label, score_a, score_b, threshold_a := 'default', threshold_b := 'default', weight_kind := NULL,
     group_by := [], weight := 1, lower_is_positive_a := false, lower_is_positive_b := false
@@ -26,23 +33,21 @@ sqlroc_sums AS (
         sqlroc_total(CASE WHEN by_a THEN tn ELSE 0 END) AS neg_no_longer_flagged,
         pos_no_longer_flagged + neg_newly_flagged AS only_a_right,
         pos_newly_flagged + neg_no_longer_flagged AS only_b_right,
-        -- Sampling weights are scaled to the number of equal rows that would carry as much evidence.
-        CASE
-            WHEN min(given.weight_kind) = 'sampling' THEN coalesce(sqlroc_ratio(
-                only_a_right + only_b_right, sum(power(pos + neg, 2)) FILTER (by_a <> flagged)), 1)
-            ELSE 1
-        END AS evidence,
+        sqlroc_total(pos) AS n_pos, sqlroc_total(neg) AS n_neg,
+        sum(CASE WHEN given.weight_kind = 'sampling' THEN sqlroc_times(pos, pos * CAST(by_a <> flagged AS TINYINT)) END) AS pos_squares,
+        sum(CASE WHEN given.weight_kind = 'sampling' THEN sqlroc_times(neg, neg * CAST(by_a <> flagged AS TINYINT)) END) AS neg_squares,
         sqlroc_total(missing) AS n_missing
     FROM sqlroc_decide('sqlroc_rows_b', given.threshold_b, given.lower_is_positive_b, argument := 'threshold_b')
     CROSS JOIN sqlroc_given AS given
     GROUP BY grp
 ),
-sqlroc_evidence AS (SELECT *, only_a_right * evidence AS for_a, only_b_right * evidence AS for_b FROM sqlroc_sums),
 sqlroc_result AS (
     SELECT
         grp, 0 AS place, both_right, only_a_right, only_b_right, both_wrong,
-        CASE WHEN both_right + both_wrong + for_a + for_b > 0 THEN sqlroc_mcnemar(for_a, for_b) END AS p_value,
-        pos_newly_flagged, neg_newly_flagged, pos_no_longer_flagged, neg_no_longer_flagged, n_missing
-    FROM sqlroc_evidence
+        sqlroc_disagreement(only_a_right, only_b_right, pos_squares + neg_squares, n_pos + n_neg) AS p_value,
+        pos_newly_flagged, neg_newly_flagged, pos_no_longer_flagged, neg_no_longer_flagged, n_missing,
+        sqlroc_disagreement(pos_no_longer_flagged, pos_newly_flagged, pos_squares, n_pos) AS p_value_pos,
+        sqlroc_disagreement(neg_newly_flagged, neg_no_longer_flagged, neg_squares, n_neg) AS p_value_neg
+    FROM sqlroc_sums
 )
 FROM sqlroc_output('sqlroc_result', group_by);

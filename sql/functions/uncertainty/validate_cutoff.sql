@@ -27,14 +27,14 @@ QUALIFY CASE
     ELSE true
 END;
 
--- For each fold, the bins of the folds that choose its threshold. A capacity is meant for one fold, so weights are means.
+-- For each fold, the bins of the folds that choose its threshold.
 CREATE OR REPLACE MACRO sqlroc_training_bins(fold_rows, folds) AS TABLE
 WITH fold_bins AS MATERIALIZED (SELECT * EXCLUDE (members) FROM sqlroc_bin_steps(fold_rows)),
 used_bins AS (SELECT DISTINCT f.grp, bin FROM fold_bins AS b JOIN query_table(folds) AS f ON b.grp = f.part),
 pooled_bins AS (
     SELECT
         f.part AS grp, u.bin, min(score) OVER training AS score, max(high) OVER training AS high,
-        sum(COLUMNS(['pos', 'neg', 'missing'])) OVER training / CAST(n_training AS DOUBLE),
+        sqlroc_count(sum(pos) OVER training), sqlroc_count(sum(neg) OVER training), sqlroc_count(sum(missing) OVER training),
         sum(COLUMNS(['cost_flagged', 'cost_passed', 'cost_reviewed', 'upside', 'gains'])) OVER training
     FROM used_bins AS u
     JOIN query_table(folds) AS f ON u.grp IS NOT DISTINCT FROM f.grp
@@ -52,10 +52,15 @@ WITH wanted_bins AS (
     SELECT f.*, v.bin FROM query_table(verdicts) AS v JOIN query_table(folds) AS f ON v.grp = f.part
     WHERE is_wanted AND score < high
 )
-SELECT r.* REPLACE (w.part AS grp, sqlroc_ratio(weight, n_training) AS weight)
+SELECT r.* REPLACE (w.part AS grp)
 FROM query_table(fold_rows) AS r
 JOIN wanted_bins AS w ON r.score_bin = w.bin AND r.outer_grp IS NOT DISTINCT FROM w.grp
 WHERE CASE WHEN r.grp < w.part THEN true ELSE r.grp > w.part AND later_folds > 0 END;
+
+-- A capacity is meant for one fold, so the rows that it counts are means over the folds that choose.
+CREATE OR REPLACE MACRO sqlroc_per_fold(points, folds) AS TABLE
+SELECT p.* REPLACE (sqlroc_ratio(n_flagged, n_training) AS n_flagged, sqlroc_ratio(n_scored, n_training) AS n_scored), n_training
+FROM query_table(points) AS p JOIN query_table(folds) AS f ON p.grp = f.part;
 
 -- A row for each value of the column `fold`: the threshold that the rule chooses on the other folds
 -- (scheme 'earlier': on those that sort before it), and how that threshold does on this fold.
@@ -64,33 +69,57 @@ CREATE OR REPLACE MACRO validate_cutoff(
     source, label, score, fold, rule := 'youden', scheme := 'others',
     cost_fp := NULL, cost_fn := NULL, cost_tp := 0, cost_tn := 0, max_flagged := NULL,
     maximize := 'f1', min_recall := 0, min_specificity := 0, min_precision := 0, max_flag_rate := 1,
-    group_by := [], weight := 1, lower_is_positive := false
+    group_by := [], weight := 1, lower_is_positive := false, confidence := NULL, weight_kind := NULL
 ) AS TABLE
-WITH sqlroc_given(maximize, limits, scheme, lower_is_positive) AS (
-    SELECT maximize, sqlroc_limits(min_recall, min_specificity, min_precision, max_flagged, max_flag_rate), scheme, lower_is_positive
+WITH sqlroc_given(maximize, limits, alpha, alpha_z, weight_kind, scheme, lower_is_positive) AS (
+    SELECT
+        maximize, sqlroc_limits(min_recall, min_specificity, min_precision, max_flagged, max_flag_rate),
+        sqlroc_alpha(confidence, min_recall, min_specificity, min_precision),
+        sqlroc_alpha_z(sqlroc_alpha(confidence, min_recall, min_specificity, min_precision)),
+        CAST(weight_kind AS VARCHAR), scheme, lower_is_positive
     WHERE sqlroc_check_key('fold', fold) AND sqlroc_check_choice('scheme', scheme, ['others', 'earlier'])
         AND sqlroc_check_rule(rule, maximize, min_recall, min_specificity, min_precision, max_flagged, max_flag_rate)
+        AND sqlroc_check_confidence(confidence, min_recall, min_specificity, min_precision)
+        AND sqlroc_check_weight_kind(weight_kind, 1)
 ),
 sqlroc_rows AS (
     FROM sqlroc_rule_input(
         source, label, score, group_by, weight, lower_is_positive, rule, cost_fp, cost_fn, cost_tp, cost_tn, fold)
 ),
-sqlroc_kept AS MATERIALIZED (FROM sqlroc_narrow('sqlroc_rows')),
+sqlroc_countable_rows AS (FROM sqlroc_countable('sqlroc_rows')),
+sqlroc_kept AS MATERIALIZED (FROM sqlroc_narrow('sqlroc_countable_rows')),
 sqlroc_folds AS MATERIALIZED (FROM sqlroc_fold_plan('sqlroc_kept')),
 sqlroc_scale AS MATERIALIZED (FROM sqlroc_bin_scale('sqlroc_kept', 1)),
 sqlroc_binned AS NOT MATERIALIZED (FROM sqlroc_with_bins('sqlroc_kept', 'sqlroc_scale')),
 sqlroc_fold_rows AS NOT MATERIALIZED (FROM sqlroc_rows_by_part('sqlroc_binned', 'sqlroc_folds')),
 sqlroc_others AS (FROM sqlroc_training_bins('sqlroc_fold_rows', 'sqlroc_folds')),
-sqlroc_verdicts AS MATERIALIZED (FROM sqlroc_rule_verdicts('sqlroc_others', rule)),
+sqlroc_swept_bins AS (FROM sqlroc_bin_points('sqlroc_others')),
+sqlroc_bins AS (
+    SELECT * REPLACE (sqlroc_ratio(best_flagged, n_training) AS best_flagged) FROM sqlroc_per_fold('sqlroc_swept_bins', 'sqlroc_folds')
+),
+sqlroc_plain_verdicts AS (FROM sqlroc_rule_verdicts('sqlroc_bins', rule)),
+sqlroc_sure_verdicts AS (
+    SELECT
+        b.*,
+        sqlroc_sure_can_win(
+            grp, pos, neg, tp, fp, best_fp, fn, tn, best_tn, n_flagged, best_flagged, n_scored,
+            given.maximize, given.limits, given.alpha, given.alpha_z) AS is_wanted
+    FROM sqlroc_bins AS b CROSS JOIN sqlroc_given AS given
+),
+sqlroc_verdicts AS MATERIALIZED (
+    FROM query_table(CASE WHEN confidence IS NULL THEN 'sqlroc_plain_verdicts' ELSE 'sqlroc_sure_verdicts' END)
+),
 sqlroc_training AS (FROM sqlroc_training_rows('sqlroc_fold_rows', 'sqlroc_folds', 'sqlroc_verdicts')),
-sqlroc_near AS (FROM sqlroc_open('sqlroc_training', 'sqlroc_verdicts')),
+sqlroc_opened AS (FROM sqlroc_open('sqlroc_training', 'sqlroc_verdicts')),
+sqlroc_near AS (FROM sqlroc_per_fold('sqlroc_opened', 'sqlroc_folds')),
 sqlroc_choices AS (FROM sqlroc_choose('sqlroc_near', rule)),
+sqlroc_sure AS (SELECT grp, chosen FROM sqlroc_sure_rule('sqlroc_near', sqlroc_metric(given.maximize, tp, fp, fn, tn))),
 sqlroc_result AS (
     SELECT
         f.grp, f.part AS place, f.key AS fold, sqlroc_turn(chosen, given.lower_is_positive) AS threshold,
         unnest(sqlroc_cutoff_columns(tp, fp, fn, tn)), sqlroc_youden_j(tp, fp, fn, tn) AS youden_j,
         mean_cost, unnest(sqlroc_cutoff_ending(n_missing, n_flagged, given.lower_is_positive))
-    FROM sqlroc_judge('sqlroc_fold_rows', 'sqlroc_choices') AS j
+    FROM sqlroc_judge('sqlroc_fold_rows', CASE WHEN confidence IS NULL THEN 'sqlroc_choices' ELSE 'sqlroc_sure' END) AS j
     JOIN sqlroc_folds AS f ON j.grp = f.part
     CROSS JOIN sqlroc_given AS given
 )

@@ -1,0 +1,27 @@
+-- From the variances of sweep/delong.sql to intervals, by given.method.
+
+CREATE OR REPLACE MACRO sqlroc_check_auc_method(method) AS sqlroc_check_choice('method', method, ['adjusted', 'delong']);
+
+CREATE OR REPLACE MACRO sqlroc_auc_end(method, auc, se, adjusted_n, z) AS
+CASE
+    WHEN method = 'delong' THEN sqlroc_clamp(auc + z * se, 0, 1)
+    WHEN se IS NOT NULL THEN sqlroc_wilson(auc, adjusted_n, z)
+END;
+
+CREATE OR REPLACE MACRO sqlroc_with_auc_interval(areas) AS TABLE
+WITH sized_areas AS (
+    SELECT *, sqlroc_adjusted_n(auc, se * se, least(pos_size, neg_size)) AS adjusted_n FROM query_table(areas)
+)
+SELECT
+    a.*, sqlroc_auc_end(given.method, auc, se, adjusted_n, -given.z) AS ci_low,
+    sqlroc_auc_end(given.method, auc, se, adjusted_n, given.z) AS ci_high
+FROM sized_areas AS a CROSS JOIN sqlroc_given AS given;
+
+-- How far the interval of a difference reaches to one side. Few wrongly ranked pairs give too small a variance, so
+-- it widens once it is `gap` away, where it is further from 0 than the difference is.
+CREATE OR REPLACE MACRO sqlroc_reach(margin, widening, gap) AS
+CASE WHEN margin < gap THEN margin ELSE widening + sqrt(power(widening - gap, 2) + (margin - gap) * (margin + gap)) END;
+
+-- Two scores that rank alike have no difference and no variance.
+CREATE OR REPLACE MACRO sqlroc_statistic(difference, se) AS
+CASE WHEN se = 0 AND abs(difference) < 1e-15 THEN 0 ELSE sqlroc_ratio(difference, se) END;

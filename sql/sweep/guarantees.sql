@@ -1,0 +1,105 @@
+-- Limits that hold on new rows. A point is `sure` if so few errors would be unlikely, were its true rate only the
+-- minimum. given.alpha is the chance of being wrong that each limit may take, and given.alpha_z its normal quantile.
+
+CREATE OR REPLACE MACRO sqlroc_alpha(confidence, min_recall, min_specificity, min_precision) AS
+sqlroc_ratio(
+    1 - sqlroc_double(confidence),
+    sign(sqlroc_double(min_recall)) + sign(sqlroc_double(min_specificity)) + sign(sqlroc_double(min_precision))
+);
+
+CREATE OR REPLACE MACRO sqlroc_alpha_z(alpha) AS
+list_transform(
+    [alpha], lambda sqlroc_alpha: CASE WHEN sqlroc_alpha > 0 AND sqlroc_alpha < 0.5 THEN sqlroc_critical_z(1 - 2 * sqlroc_alpha) END
+)[1];
+
+CREATE OR REPLACE MACRO sqlroc_check_confidence(confidence, min_recall, min_specificity, min_precision) AS
+CASE
+    WHEN confidence IS NULL THEN true
+    WHEN sqlroc_expect(
+        sqlroc_double(confidence) > 0.5 AND sqlroc_double(confidence) < 1, 'confidence', confidence,
+        'between 0.5 and 1, such as 0.95.')
+    THEN sqlroc_expect(
+        sqlroc_alpha(confidence, min_recall, min_specificity, min_precision) IS NOT NULL, 'confidence', confidence,
+        'given with min_recall, min_specificity or min_precision, which it guarantees.')
+END;
+
+-- The tests count rows that were seen, so each row that they count must be one, or a whole number of them.
+CREATE OR REPLACE MACRO sqlroc_countable(input_rows) AS TABLE
+SELECT r.*
+FROM query_table(input_rows) AS r CROSS JOIN sqlroc_given AS given
+WHERE CASE
+    WHEN weight = 1 OR is_pos IS NULL OR given.alpha IS NULL THEN true
+    WHEN given.limits['min_precision'] = 0
+        AND CASE WHEN is_pos THEN given.limits['min_recall'] ELSE given.limits['min_specificity'] END = 0 THEN true
+    ELSE sqlroc_expect(
+        given.weight_kind = 'frequency' AND weight % 1 = 0, 'weight', weight,
+        '1 on the ' || CASE WHEN is_pos THEN 'positives' ELSE 'negatives' END || ' for this guarantee. If weights count '
+        || 'repeated rows, give whole numbers and weight_kind ''frequency''. Sampling weights allow no guarantee on the '
+        || 'class that they thin; if it was thinned evenly, leave them out to guarantee its recall or specificity.')
+END;
+
+-- The square of the z that the likelihood ratio gives to fewer misses than expected; 0 for more.
+CREATE OR REPLACE MACRO sqlroc_deviance(misses, n, rate) AS
+CASE
+    WHEN misses >= n * (1 - rate) THEN 0
+    ELSE 2 * (misses * ln(greatest(misses, 1) / (n * (1 - rate))) + (n - misses) * ln((n - misses) / (n * rate)))
+END;
+
+CREATE OR REPLACE MACRO sqlroc_is_unlikely(misses, n, rate, alpha) AS sqlroc_binomial_cdf(misses, n, rate) <= alpha * (1 + 1e-9);
+
+-- The binomial chance lies between the normal ones of this count and the next (Zubkov and Serov), so the slow
+-- exact test is needed at one count only.
+CREATE OR REPLACE MACRO sqlroc_is_sure_rate(misses, n, rate, alpha, z) AS
+CASE
+    WHEN rate = 0 THEN true
+    WHEN sqlroc_deviance(misses, n, rate) < z * z THEN false
+    WHEN sqlroc_deviance(misses + 1, n, rate) > z * z THEN true
+    ELSE sqlroc_is_unlikely(misses, n, rate, alpha)
+END;
+
+-- Precision does not fall steadily with the threshold, so only a few ranks are tested, each a quarter beyond the
+-- last. This is how many of them are at most `rank`.
+CREATE OR REPLACE MACRO sqlroc_tested_ranks(rank, rate, alpha) AS
+CASE WHEN rate > 0 AND rate < 1 AND rank > 0
+    THEN greatest(0, 1 + floor(ln(rank / ceil(ln(alpha) / ln(rate) - 1e-9)) / ln(1.25) + 1e-9))
+    ELSE 0
+END;
+
+-- Whether a step, which takes the rows flagged from `before` to `after`, holds the first row beyond a tested rank.
+CREATE OR REPLACE MACRO sqlroc_passes_rank(before, after, rate, alpha) AS
+sqlroc_tested_ranks(after - 1, rate, alpha) > sqlroc_tested_ranks(before - 1, rate, alpha);
+
+-- The test for opening a bin. Of its point's columns, as in sqlroc_best_can_win.
+CREATE OR REPLACE MACRO sqlroc_sure_can_win(
+    grp, pos, neg, tp, fp, best_fp, fn, tn, best_tn, n_flagged, best_flagged, n_scored, maximize, limits, alpha, z
+) AS
+CASE
+    WHEN limits['min_precision'] > 0 THEN sqlroc_passes_rank(tp + fp - (pos + neg), tp + fp, limits['min_precision'], alpha)
+    ELSE sqlroc_best_can_win(
+        grp, pos, neg, tp, fp, best_fp, fn, tn, best_tn, n_flagged, best_flagged, n_scored, maximize, limits,
+        could := sqlroc_is_sure_rate(fn, tp + fn, limits['min_recall'], alpha, z)
+            AND sqlroc_is_sure_rate(best_fp, fp + tn, limits['min_specificity'], alpha, z),
+        does := sqlroc_is_sure_rate(fn, tp + fn, limits['min_recall'], alpha, z)
+            AND sqlroc_is_sure_rate(fp, fp + tn, limits['min_specificity'], alpha, z))
+END;
+
+CREATE OR REPLACE MACRO sqlroc_sure_rule(points, metric, least_size := 1) AS TABLE
+WITH labelled_points AS (
+    SELECT *, lead(tp + fp, 1, tp + fp + 1) OVER (PARTITION BY grp ORDER BY score DESC) AS next_flagged
+    FROM query_table(points)
+    WHERE pos + neg > 0 OR point = 0
+),
+tested_points AS (
+    SELECT
+        p.*,
+        CASE
+            WHEN NOT sqlroc_is_sure_rate(fn, n_pos, given.limits['min_recall'], given.alpha, given.alpha_z) THEN false
+            WHEN NOT sqlroc_is_sure_rate(fp, n_neg, given.limits['min_specificity'], given.alpha, given.alpha_z) THEN false
+            WHEN given.limits['min_precision'] = 0 THEN true
+            WHEN sqlroc_passes_rank(tp + fp, next_flagged, given.limits['min_precision'], given.alpha) THEN sqlroc_is_unlikely(
+                fp, tp + fp, given.limits['min_precision'],
+                given.alpha / sqlroc_tested_ranks(n_pos + n_neg, given.limits['min_precision'], given.alpha))
+        END AS is_sure
+    FROM labelled_points AS p CROSS JOIN sqlroc_given AS given
+)
+FROM sqlroc_best_rule('tested_points', CASE WHEN is_sure THEN metric END, given.limits, least_size := least_size);

@@ -1,0 +1,71 @@
+-- The rates of a confusion matrix as shares of hits and misses, with the evidence that they hold.
+
+-- The cells of each group's clusters, and the squares that their variances need.
+CREATE OR REPLACE MACRO sqlroc_cluster_cells(decided_rows) AS TABLE
+SELECT
+    grp,
+    sqlroc_total(tp) AS tp, sum(sqlroc_times(tp, tp)) AS tp2, sqlroc_total(fp) AS fp, sum(sqlroc_times(fp, fp)) AS fp2,
+    sqlroc_total(fn) AS fn, sum(sqlroc_times(fn, fn)) AS fn2, sqlroc_total(tn) AS tn, sum(sqlroc_times(tn, tn)) AS tn2
+FROM query_table(decided_rows)
+GROUP BY grp, key, sqlroc_bytes(key);
+
+-- One cell, or two together. `unseen` is the typical weight of the heaviest class that could fall there.
+CREATE OR REPLACE MACRO sqlroc_side(total, squares, unseen) AS
+{'total': CAST(total AS DOUBLE), 'squares': squares, 'unseen': unseen};
+
+CREATE OR REPLACE MACRO sqlroc_cluster_shares(cells) AS TABLE
+WITH weighed_cells AS (
+    SELECT
+        *, sqlroc_ratio(sum(tp2 + fn2) OVER whole, sum(tp + fn) OVER whole) AS pos_weight,
+        sqlroc_ratio(sum(fp2 + tn2) OVER whole, sum(fp + tn) OVER whole) AS neg_weight,
+        coalesce(pos_weight, neg_weight) AS p, coalesce(neg_weight, pos_weight) AS n, greatest(p, n) AS either
+    FROM query_table(cells)
+    WINDOW whole AS (PARTITION BY grp)
+)
+SELECT grp, unnest([
+    {'metric': 'accuracy', 'hit': sqlroc_side(tp + tn, tp2 + tn2, either), 'miss': sqlroc_side(fp + fn, fp2 + fn2, either)},
+    {'metric': 'precision', 'hit': sqlroc_side(tp, tp2, p), 'miss': sqlroc_side(fp, fp2, n)},
+    {'metric': 'recall', 'hit': sqlroc_side(tp, tp2, p), 'miss': sqlroc_side(fn, fn2, p)},
+    {'metric': 'specificity', 'hit': sqlroc_side(tn, tn2, n), 'miss': sqlroc_side(fp, fp2, n)},
+    {'metric': 'npv', 'hit': sqlroc_side(tn, tn2, n), 'miss': sqlroc_side(fn, fn2, p)},
+    {'metric': 'flag_rate', 'hit': sqlroc_side(tp + fp, tp2 + fp2, either), 'miss': sqlroc_side(fn + tn, fn2 + tn2, either)}
+], max_depth := 2)
+FROM weighed_cells;
+
+-- A row for each group and rate, with its interval. Clusters make each row count for less by the design effect.
+CREATE OR REPLACE MACRO sqlroc_rate_intervals(cells) AS TABLE
+WITH rate_sums AS (
+    SELECT
+        grp, metric, fsum(hit.total) AS hits, fsum(miss.total) AS misses,
+        sqlroc_spread(min(given.is_sampling), hits, sum(hit.squares)) AS hit_squares, min(hit.unseen) AS unseen_hit,
+        sqlroc_spread(min(given.is_sampling), misses, sum(miss.squares)) AS miss_squares, min(miss.unseen) AS unseen_miss,
+        sum(hit.total * hit.total) AS cluster_hits, sum(miss.total * miss.total) AS cluster_misses,
+        sum(hit.total * miss.total) AS cluster_both, count(*) FILTER (hit.total + miss.total > 0) AS n_clusters
+    FROM sqlroc_cluster_shares(cells) CROSS JOIN sqlroc_given AS given
+    GROUP BY grp, metric
+),
+rate_sizes AS (
+    SELECT
+        *, sqlroc_share(hits, misses) AS rate,
+        sqlroc_adjusted_n(
+            rate, sqlroc_share_variance(hits, misses, hit_squares, miss_squares),
+            sqlroc_kish(hits + misses, hit_squares + miss_squares)) AS n_by_rows,
+        sqlroc_adjusted_n(
+            rate,
+            sqlroc_unbiased(sqlroc_beyond_noise(
+                sqlroc_share_variance(hits, misses, cluster_hits, cluster_misses),
+                sqlroc_ratio(2 * hits * misses * cluster_both, power(hits + misses, 4))), n_clusters),
+            sqlroc_kish(hits + misses, cluster_hits + 2 * cluster_both + cluster_misses)) AS n_by_clusters
+    FROM rate_sums
+),
+rate_units AS (
+    SELECT
+        grp, metric, hits, misses,
+        CASE WHEN given.is_clustered THEN sqlroc_clamp(n_by_rows / n_by_clusters, 1, sqlroc_infinity()) ELSE 1 END AS design_effect,
+        sqlroc_ratio(hits + misses, sqlroc_effective_n(given.is_sampling, hits, misses, hit_squares, miss_squares)) AS shared_unit,
+        given.is_sampling AND given.is_adjusted AS has_own_units,
+        design_effect * CASE WHEN has_own_units THEN sqlroc_unit(hits, hit_squares, unseen_hit) ELSE shared_unit END AS hit_unit,
+        design_effect * CASE WHEN has_own_units THEN sqlroc_unit(misses, miss_squares, unseen_miss) ELSE shared_unit END AS miss_unit
+    FROM rate_sizes CROSS JOIN sqlroc_given AS given
+)
+FROM sqlroc_with_share_interval('rate_units');
