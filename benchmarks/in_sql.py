@@ -18,6 +18,9 @@ GROUPS = "group_by := ['g']"
 
 FUNCTIONS = [
     "confusion_at(t, y, s)", "youden_cutoff(t, y, s)", "best_cutoff(t, y, s, min_recall := 0.8)",
+    "best_cutoff(t, y, s, maximize := 'specificity', min_recall := 0.95, confidence := 0.95)",
+    "best_cutoff(t, y, s, maximize := 'recall', min_precision := 0.8, confidence := 0.95)",
+    "calibration_table(t, y, s, strategy := 'quantile')",
     "min_cost_cutoff(t, y, s, 1, 5)", "compare_cutoffs(t, y, s, cost_fp := 1, cost_fn := 5)",
     "roc_points(t, y, s, max_points := 1000)", "threshold_sweep(t, y, s, thresholds := threshold_grid(100))",
     "gains_table(t, y, s)", "decision_curve(t, y, s)", "calibration_table(t, y, s)",

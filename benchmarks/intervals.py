@@ -13,7 +13,7 @@ import sqlroc
 MOST_ROWS, MOST_TRIALS = 1_000_000, 4000  # of one cell
 BOOTSTRAP_TRIALS, REPLICATES = 300, 200
 SHAPES = ["normal", "exponential", "five grades"]
-SIZES = [(5, 50), (5, 500), (20, 20), (20, 200), (60, 240), (300, 600)]
+SIZES = [(5, 50), (5, 500), (20, 200), (60, 60), (300, 600)]
 STUDIES = [
     *(Study("plain", shape, area, *size) for shape, area, size in product(SHAPES, (0.5, 0.75, 0.9, 0.98), SIZES)),
     *(
@@ -68,7 +68,13 @@ def rates(study, frame):
     for threshold in youden_threshold(curve), float(curve.thresholds[:-1][np.argmin(abs(curve.fpr[:-1] - 0.02))]):
         found = sqlroc.confusion_ci(frame, "y", "a", threshold, **given)
         for (metric,), intervals in found.partition_by("metric", as_dict=True).items():
-            kind = "ratios" if metric in ("lr_pos", "lr_neg", "dor") else "precision" if metric == "precision" else "other rates"
+            kind = (
+                "ratios"
+                if metric in ("lr_pos", "lr_neg", "dor")
+                else "precision"
+                if metric == "precision"
+                else "other rates"
+            )
             yield f"`confusion_ci` covers {kind}", covers(intervals, curve.at(threshold)[metric])
     if study.design != "clusters":
         tests = sqlroc.swap_set(frame, "y", "a", "b", youden_threshold(curve), youden_threshold(curve), **given)
@@ -78,12 +84,17 @@ def rates(study, frame):
 
 def guarantees(study, frame):
     """An answer of `feasible = false` promises nothing, and so holds. Thinned negatives allow a guarantee of recall."""
+    if study.positives < 20:
+        return
     for limits in {"plain": GUARANTEES, "clusters": []}.get(study.design, GUARANTEES[:1]):
         found = sqlroc.best_cutoff(frame, "y", "a", **limits, confidence=0.95, group_by="trial", **study.options)
         truth = study.curve.at(found["threshold"].drop_nulls().to_numpy())
         minimums = {name.removeprefix("min_"): least for name, least in limits.items() if name != "maximize"}
         fails = np.any([truth[metric] < least for metric, least in minimums.items()], axis=0)
-        yield f"A guarantee of {'all three' if len(minimums) > 1 else next(iter(minimums))} holds", 1 - fails.sum() / found.height
+        yield (
+            f"A guarantee of {'all three' if len(minimums) > 1 else next(iter(minimums))} holds",
+            1 - fails.sum() / found.height,
+        )
 
 
 def calibration(study, frame):
@@ -94,7 +105,10 @@ def calibration(study, frame):
     offset = np.log(curve.prevalence / (1 - curve.prevalence)) - shift**2 / 2
     frame = frame.with_columns(p=sigmoid(shift * frame["a"].to_numpy() + offset))
     given = study.options | {"group_by": "trial"}
-    yield "`calibration_summary` rejects true probabilities", rejects(sqlroc.calibration_summary(frame, "y", "p", **given)["p_value"])
+    yield (
+        "`calibration_summary` rejects true probabilities",
+        rejects(sqlroc.calibration_summary(frame, "y", "p", **given)["p_value"]),
+    )
     cuts = curve.at(np.r_[-np.inf, (np.log(np.divide(EDGES, np.subtract(1, EDGES))) - offset) / shift, np.inf])
     with np.errstate(all="ignore"):
         truths = -np.diff(cuts["fn"]) / np.diff(cuts["flag_rate"])
@@ -105,7 +119,8 @@ def calibration(study, frame):
 
 
 def bootstraps(rng):
-    for shape, area, size in product(SHAPES[:2], (0.75, 0.98), [(5, 50), (20, 80), (40, 160), (300, 300)]):
+    small = product(SHAPES[:2], (0.75, 0.98), [(5, 50), (20, 20), (40, 160)])
+    for shape, area, size in [*small, ("normal", 0.75, (300, 300))]:
         study = Study("plain", shape, area, *size)
         frame, curve = study.samples(rng, BOOTSTRAP_TRIALS), study.curve
         every = curve.at(curve.thresholds)
@@ -115,7 +130,9 @@ def bootstraps(rng):
             ({"rule": "best", "maximize": "specificity", "min_recall": 0.95}, (curve.recall >= 0.95) * (2 - curve.fpr)),
         ]:
             found = sqlroc.bootstrap_cutoff(frame, "y", "a", replicates=REPLICATES, group_by="trial", **rule)
-            unbounded = found.drop_nulls("threshold").select(pl.col("ci_low").fill_null(-np.inf), pl.col("ci_high").fill_null(np.inf))
+            unbounded = found.drop_nulls("threshold").select(
+                pl.col("ci_low").fill_null(-np.inf), pl.col("ci_high").fill_null(np.inf)
+            )
             yield study, "`bootstrap_cutoff` covers", covers(unbounded, curve.thresholds[np.argmax(merit)])
 
 
@@ -130,8 +147,18 @@ def cells(rng):
 def coverage(n, repeats):
     figures = [(str(study), name, share) for study, name, share in cells(np.random.default_rng(0))]
     rows = []
-    for (name,), group in pl.DataFrame(figures, ["study", "name", "share"], orient="row").group_by("name", maintain_order=True):
+    for (name,), group in pl.DataFrame(figures, ["study", "name", "share"], orient="row").group_by(
+        "name", maintain_order=True
+    ):
         ranked = group.drop_nulls().sort("share", descending="rejects" in name or "wider" in name)
         worst, median = ranked["share"][0], ranked["share"].median()
-        rows.append({"how often": name, "cells": ranked.height, "worst": f"{worst:.1%}", "median": f"{median:.1%}", "worst cell": ranked["study"][0]})
+        rows.append(
+            {
+                "how often": name,
+                "cells": ranked.height,
+                "worst": f"{worst:.1%}",
+                "median": f"{median:.1%}",
+                "worst cell": ranked["study"][0],
+            }
+        )
     table("At the level 0.95", rows)

@@ -70,7 +70,9 @@ class Study:
 
     @property
     def kept_share(self):
-        return {"thinned": 1 / KEEP_ONE_IN, "thinned easy": 1 - EASY_SHARE + EASY_SHARE / KEEP_ONE_IN}.get(self.design, 1)
+        return {"thinned": 1 / KEEP_ONE_IN, "thinned easy": 1 - EASY_SHARE + EASY_SHARE / KEEP_ONE_IN}.get(
+            self.design, 1
+        )
 
     @property
     def weaker_area(self):

@@ -179,7 +179,7 @@ def gains(result: pl.DataFrame) -> alt.LayerChart:
 
 
 def calibration(result: pl.DataFrame, *, like: pl.DataFrame | None = None) -> alt.LayerChart:
-    """The observed rate against the mean score, from `calibration_table`.
+    """The observed rate, with its interval, against the mean score, from `calibration_table`.
 
     Where some models are not probabilities, `like` keeps the colours that its `roc_points` result gets.
 
@@ -190,14 +190,53 @@ def calibration(result: pl.DataFrame, *, like: pl.DataFrame | None = None) -> al
     Returns:
         An Altair chart with a line for each model or group.
     """
-    figures = ["mean_score", "observed_rate", "n"]
-    bins = _thin(_tidy(result, "bin", figures, "calibration_table"), "mean_score", "observed_rate")
-    x, y = _rate(alt.X, "mean_score", "Mean score"), _rate(alt.Y, "observed_rate", "Observed rate of positives")
-    lines = _lines(bins, x, y, figures, dots=True)
+    figures, ends = ["mean_score", "observed_rate", "n"], ["ci_low", "ci_high"]
+    bins = _thin(_tidy(result, "bin", figures, "calibration_table", ends), "mean_score", "observed_rate")
+    # Rare outcomes would crowd into a corner of the unit square.
+    highest = bins.select(pl.max_horizontal(pl.col("mean_score", "observed_rate").max())).item() or 1
+    top = min(1, 1.25 * highest)
+    x, y = (
+        _rate(alt.X, "mean_score", "Mean score", top),
+        _rate(alt.Y, "observed_rate", "Observed rate of positives", top),
+    )
+    lines = _lines(bins, x, y, [*figures, *ends], dots=True)
+    if set(ends) <= set(bins.columns):
+        bars = alt.Chart(bins).mark_rule(clip=True)
+        lines.insert(0, bars.encode(x, _rate(alt.Y, "ci_low", "", top), alt.Y2("ci_high:Q"), _colour(bins)))
     if like is not None:
         colour = _colour(_tidy(like, "point", [], "roc_points"), legend_of=bins)
         lines = [line.encode(colour) for line in lines]
-    return _layers("Calibration", [_diagonal(), *lines])
+    return _layers("Calibration", [_diagonal(top), *lines])
+
+
+def decision(result: pl.DataFrame) -> alt.LayerChart:
+    """The net benefit of `decision_curve`, beside that of flagging everyone and of flagging no one.
+
+    Args:
+        result: The result of `decision_curve`.
+
+    Returns:
+        An Altair chart with a line for each model or group. A model helps where it is above both other lines.
+    """
+    figures = ["net_benefit", "net_benefit_all"]
+    curves = _thin(_tidy(result, "threshold", figures, "decision_curve"), "threshold", "net_benefit")
+    top = curves.select(pl.max_horizontal(pl.col(figures).max(), 0)).item() or 1
+    # Flagging everyone loses without bound, and would flatten the rest.
+    scale = alt.Scale(domain=[-0.2 * top, 1.05 * top], nice=False)
+    x, y = alt.X("threshold:Q", title="Threshold"), alt.Y("net_benefit:Q", title="Net benefit per row", scale=scale)
+    plans = pl.concat(
+        curves.select(SERIES, "threshold", net_benefit=benefit, plan=pl.lit(plan))
+        for plan, benefit in {"Flag everyone": pl.col("net_benefit_all"), "Flag no one": pl.lit(0.0)}.items()
+    )
+    dashes = alt.StrokeDash(
+        "plan:N", scale=alt.Scale(range=[[6, 3], [1, 2]]), legend=alt.Legend(title=None, orient="bottom")
+    )
+    guides = (
+        alt.Chart(plans).mark_line(color=GUIDE, strokeWidth=1.5, clip=True).encode(x, y, dashes, detail=f"{SERIES}:N")
+    )
+    if curves["threshold"].n_unique() < curves.select("threshold", "net_benefit_all").n_unique():
+        guides = guides.encode(_colour(curves))  # Groups differ in their share of positives.
+    return _layers("Decision curve", [guides, *_lines(curves, x, y, figures, clip=True)])
 
 
 def _tidy(
@@ -240,8 +279,8 @@ def _thin(curves: pl.DataFrame, x: str, y: str, by: Sequence[str] = (SERIES,)) -
     return curves[pl.concat([extremes["order"].explode(), ends["order"].explode()]).drop_nulls().unique().sort()]
 
 
-def _rate(channel: Any, field: str, title: str) -> Any:
-    return channel(f"{field}:Q", title=title, scale=alt.Scale(domain=[0, 1]))
+def _rate(channel: Any, field: str, title: str, top: float = 1) -> Any:
+    return channel(f"{field}:Q", title=title, scale=alt.Scale(domain=[0, top]))
 
 
 def _colour(curves: pl.DataFrame, legend_of: pl.DataFrame | None = None) -> alt.Color:
@@ -263,12 +302,15 @@ def _tooltips(rows: pl.DataFrame, figures: list[str]) -> list[alt.Tooltip]:
 
 
 def _lines(
-    curves: pl.DataFrame, x: alt.X, y: alt.Y, figures: list[str], dots: bool = False, **style: Any
+    curves: pl.DataFrame, x: alt.X, y: alt.Y, figures: list[str], dots: bool = False, clip: bool = False, **style: Any
 ) -> list[alt.Chart]:
     """The curves, and a point on each row that carries its tooltip."""
     base = alt.Chart(curves).encode(x, y, _colour(curves))
-    points = base.mark_point(filled=True, size=40 if dots else 90, opacity=int(dots))
-    return [base.mark_line(**style).encode(order="order:Q"), points.encode(tooltip=_tooltips(curves, figures))]
+    points = base.mark_point(filled=True, size=40 if dots else 90, opacity=int(dots), clip=clip)
+    return [
+        base.mark_line(clip=clip, **style).encode(order="order:Q"),
+        points.encode(tooltip=_tooltips(curves, figures)),
+    ]
 
 
 def _marks(cutoffs: Cutoffs, curves: pl.DataFrame, x: alt.X, y: alt.Y) -> list[alt.Chart]:
@@ -286,8 +328,8 @@ def _marks(cutoffs: Cutoffs, curves: pl.DataFrame, x: alt.X, y: alt.Y) -> list[a
     return [marks.encode(x, y, _colour(curves), shape, tooltip=_tooltips(rows, ["recall", "specificity", "precision"]))]
 
 
-def _diagonal() -> alt.Chart:
-    guide = alt.Chart(pl.DataFrame({"share": [0, 1]})).mark_line(color=GUIDE, strokeDash=[4, 4], strokeWidth=1)
+def _diagonal(top: float = 1) -> alt.Chart:
+    guide = alt.Chart(pl.DataFrame({"share": [0.0, top]})).mark_line(color=GUIDE, strokeDash=[4, 4], strokeWidth=1)
     return guide.encode(x=alt.X("share:Q", title=""), y=alt.Y("share:Q", title=""))  # type: ignore[no-any-return]
 
 

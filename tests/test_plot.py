@@ -17,6 +17,7 @@ CHARTS = {
     "confusion": (sqlroc.confusion_at, []),
     "gains": (sqlroc.gains_table, []),
     "calibration": (sqlroc.calibration_table, []),
+    "decision": (sqlroc.decision_curve, []),
 }
 
 

@@ -74,7 +74,11 @@ CREATE OR REPLACE MACRO sqlroc_sure_can_win(
     grp, pos, neg, tp, fp, best_fp, fn, tn, best_tn, n_flagged, best_flagged, n_scored, maximize, limits, alpha, z
 ) AS
 CASE
-    WHEN limits['min_precision'] > 0 THEN sqlroc_passes_rank(tp + fp - (pos + neg), tp + fp, limits['min_precision'], alpha)
+    -- A tested point may also end the bin before the one that passes its rank.
+    WHEN limits['min_precision'] > 0 THEN sqlroc_passes_rank(
+        tp + fp - (pos + neg),
+        lead(CASE WHEN pos + neg > 0 THEN tp + fp END, 1, tp + fp + 1 IGNORE NULLS) OVER (PARTITION BY grp ORDER BY n_flagged ASC),
+        limits['min_precision'], alpha)
     ELSE sqlroc_best_can_win(
         grp, pos, neg, tp, fp, best_fp, fn, tn, best_tn, n_flagged, best_flagged, n_scored, maximize, limits,
         could := sqlroc_is_sure_rate(fn, tp + fn, limits['min_recall'], alpha, z)

@@ -38,7 +38,7 @@ CREATE OR REPLACE MACRO sqlroc_ratio_intervals(rates, cells) AS TABLE
 WITH padded AS (
     -- An empty cell adds half a row to all four.
     SELECT
-        *, min(least(a, b)) OVER whole AS fewest, CASE WHEN fewest = 0 THEN 0.5 ELSE 0 END AS half,
+        *, min(least(a, b)) OVER whole AS fewest, CASE WHEN estimate IS NULL THEN NULL WHEN fewest = 0 THEN 0.5 ELSE 0 END AS half,
         sqlroc_share((a + half) * hit_unit, (b + half) * miss_unit) AS middle,
         sqrt(sqlroc_ratio(1, a + half) + sqlroc_ratio(1, b + half)) AS error, sqlroc_share(misses, hits) AS rest
     FROM query_table(rates)

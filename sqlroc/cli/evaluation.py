@@ -12,8 +12,8 @@ import polars as pl
 import sqlroc
 from sqlroc.catalog.declarations import DECLARED, DEFAULT_THRESHOLD, Role
 from sqlroc.catalog.names import find, listed, listing, refuse_clashes
-from sqlroc.catalog.quoting import Sql, identifier
-from sqlroc.data.sources import Needs, meet_half_floats, open_source
+from sqlroc.catalog.quoting import Sql, identifier, macro_call
+from sqlroc.data.sources import Needs, lend, meet_half_floats, open_source
 from sqlroc.database.storage import Connection
 from sqlroc.errors import SqlrocError, translated_errors
 from sqlroc.functions.arguments import Cost, Cutoffs, Data, Direction, Keys, Number, Outcome, Scores, declared
@@ -23,6 +23,9 @@ TABLE = "sqlroc_evaluated"
 SHARED_ROWS = "sqlroc_scored_by_all"
 PROBABILITIES = (0.0, 1.0)
 LABEL = "sqlroc_outcome"
+SQUARED_WEIGHT = "sqlroc_squared_weight"
+INTERVALS = ["recall_low", "recall_high", "specificity_low", "specificity_high"]
+COUNTS = ["tp", "fp", "fn", "tn"]
 MOST_IN_MEMORY = 30_000_000  # rows; more stay in a table, which can spill to disk
 
 # For each function: its rule in compare_cutoffs, its name for readers, and its own columns.
@@ -64,6 +67,10 @@ class Request:
     @property
     def costs(self) -> dict[str, Any]:
         return {} if self.cost_fp is None else {"cost_fp": self.cost_fp, "cost_fn": self.cost_fn}
+
+    @property
+    def has_intervals(self) -> bool:
+        return self.weight is None or self.weight_kind is not None
 
     @property
     def keys(self) -> list[str]:
@@ -110,7 +117,7 @@ class Evaluation:
         results["auc"] = summary.select(*self.key_columns(), "auc", "gini", "n_pos", "n_neg", "n_missing")
         if len(request.scores) > 1:
             results["ranking"] = self._auc_on_shared_rows()
-        if request.weight is None or request.weight_kind:
+        if request.has_intervals:
             interval = {"se": "auc_se", "ci_low": "auc_ci_low", "ci_high": "auc_ci_high"}
             results["auc_ci"] = summary.select(
                 *self.key_columns(), "auc", **interval, n_pos="n_pos", n_neg="n_neg", n_missing="n_missing"
@@ -121,13 +128,29 @@ class Evaluation:
         with_threshold = summary.filter(pl.col("accuracy").is_not_null())
         if not with_threshold.is_empty():
             at_threshold = self._at_thresholds(sqlroc.confusion_at, float(DEFAULT_THRESHOLD))
-            results["confusion_at"] = self.matching(at_threshold, with_threshold)
-        self.chosen = self.run(sqlroc.compare_cutoffs, **request.costs)
+            results["confusion_at"] = self._with_intervals(self.matching(at_threshold, with_threshold))
+        self.chosen = self._with_intervals(self.run(sqlroc.compare_cutoffs, **request.costs))
         for function, (rule, _, measures) in RULES.items():
             if rule != "min_cost" or request.costs:
                 rows = self.chosen.filter(rule=rule).drop("rule")
                 figures = rows.columns[rows.columns.index("tp") :]
                 results[function] = rows.select(*self.key_columns(), "threshold", *measures, *figures)
+
+    def _with_intervals(self, cutoffs: pl.DataFrame) -> pl.DataFrame:
+        """Adds those of each row's recall and specificity. Only sampling weights need another look at the rows."""
+        if not self.request.has_intervals:
+            return cutoffs
+        squares, is_sampling = cutoffs, self.request.weight_kind == "sampling"
+        if is_sampling and cutoffs["threshold"].is_not_null().any():
+            found = self.confusion_at_cutoffs(cutoffs.drop_nulls("threshold"), weight=SQUARED_WEIGHT)
+            on = [*self.request.keys, "threshold"]
+            squares = cutoffs.drop(COUNTS).join(found, on, "left", nulls_equal=True, maintain_order="left")
+        cells = pl.concat([cutoffs.select(COUNTS), squares.select(pl.col(COUNTS).name.suffix("2"))], how="horizontal")
+        with ExitStack() as cleanup:
+            table = lend(self.con, cells.with_row_index("grp"), cleanup)
+            intervals = self.con.sql(f"FROM {macro_call('sqlroc_cell_intervals', [table, is_sampling], {})}").pl()
+        refuse_clashes([*self.request.keys, *intervals.columns])
+        return cutoffs.hstack(intervals)
 
     def _given_thresholds(self) -> dict[str, float]:
         """Scores may have different scales, and a threshold is meant for those on whose scale it lies."""
@@ -217,12 +240,15 @@ class Evaluation:
         """Each curve's rules side by side, with what each would cost where costs are given."""
         request = self.request
         figures = ["threshold", "tp", "fp", "fn", "tn", "recall", "specificity", "precision", "flag_rate", "total_cost"]
+        figures += INTERVALS * request.has_intervals
         names = {rule: name for rule, name, _ in RULES.values()}
         rows = self.chosen.with_columns(sqlroc_rule=pl.col("rule").replace_strict(names))
         if (at_threshold := self.results.get("confusion_at")) is not None:
             score = pl.col("model") if len(request.scores) > 1 else pl.lit(request.scores[0])
             rule = pl.when(score.is_in(list(self.given_thresholds))).then(pl.lit("given")).otherwise(pl.lit("default"))
-            at_threshold = self.confusion_at_cutoffs(at_threshold) if request.costs else at_threshold
+            at_threshold = (
+                self._with_intervals(self.confusion_at_cutoffs(at_threshold)) if request.costs else at_threshold
+            )
             rows = pl.concat([at_threshold.with_columns(sqlroc_rule=rule), rows], how="diagonal")
         rows = rows.select(*self.key_columns(), "sqlroc_rule", *figures)
         curves = self.results["auc"].select(self.key_columns())
@@ -230,14 +256,14 @@ class Evaluation:
             curves.join(rows, on=request.keys, nulls_equal=True, maintain_order="left_right") if request.keys else rows
         )
 
-    def confusion_at_cutoffs(self, cutoffs: pl.DataFrame) -> pl.DataFrame:
+    def confusion_at_cutoffs(self, cutoffs: pl.DataFrame, **own: Any) -> pl.DataFrame:
         """The columns of confusion_at, and the total cost, at each curve's own thresholds."""
         request = self.request
         by_score = {
             score: cutoffs.filter(model=score) if len(request.scores) > 1 else cutoffs for score in request.scores
         }
         return pl.concat(
-            self.run(sqlroc_confusion_at_cutoffs, scores=[score], cutoffs=rows, **request.costs)
+            self.run(sqlroc_confusion_at_cutoffs, scores=[score], cutoffs=rows, **request.costs, **own)
             for score, rows in by_score.items()
             if not rows.is_empty()
         )
@@ -279,7 +305,10 @@ def evaluate(request: Request, *, on_step: Callable[[str], None]) -> Iterator[Ev
         weight = Sql(columns[request.weight]) if request.weight else None
         positive, negative = request.positive or None, request.negative or None
         outcome = label_expression(source.con, source.query, label, weight, positive, negative)
-        selection = ", ".join(f"{alias} AS {identifier(name)}" for name, alias in (columns | {LABEL: outcome}).items())
+        columns[LABEL] = outcome
+        if request.weight_kind == "sampling":
+            columns[SQUARED_WEIGHT] = Sql(f"power(sqlroc_double({weight}), 2)")
+        selection = ", ".join(f"{alias} AS {identifier(name)}" for name, alias in columns.items())
         ((n_rows,),) = source.con.execute(
             f"CREATE TEMP TABLE {TABLE} AS SELECT {selection} FROM ({source.query})"
         ).fetchall()

@@ -130,7 +130,7 @@ def tables(evaluation: Evaluation, cutoffs: pl.DataFrame) -> list[TextTable]:
         found.append(
             _table(
                 evaluation,
-                "Difference from the best model (paired DeLong test)",
+                "Difference from the best model (paired test)",
                 results["compare_auc"],
                 differences,
                 1,
@@ -142,7 +142,13 @@ def tables(evaluation: Evaluation, cutoffs: pl.DataFrame) -> list[TextTable]:
     if request.costs:
         rules[counted(evaluation, "cost")] = (amount, "total_cost")
     flagged = "at or beyond" if request.lower_is_positive else "at or above"
-    return [*found, _table(evaluation, f"Cutoffs (a score {flagged} the threshold is flagged)", cutoffs, rules, 2)]
+    found.append(_table(evaluation, f"Cutoffs (a score {flagged} the threshold is flagged)", cutoffs, rules, 2))
+    if request.has_intervals:
+        ranges = {"rule": rules["rule"]} | {
+            column: (interval, f"{column}_low", f"{column}_high") for column in ("recall", "specificity")
+        }
+        found.append(_table(evaluation, "The cutoffs' 95% intervals", cutoffs, ranges, 1))
+    return found
 
 
 def verdict(evaluation: Evaluation) -> str:
@@ -217,6 +223,10 @@ def notes(evaluation: Evaluation) -> list[str]:
             for score in request.scores
             if score not in evaluation.given_thresholds
         ]
-    if "auc_ci" not in evaluation.results:
+    if not request.has_intervals:
         found.append("Intervals on weighted rows need --weight-kind: frequency or sampling.")
+    found.append(
+        "A cutoff that was chosen on these rows flatters itself, in its intervals too: expect less on new rows. "
+        "validate_cutoff measures how much less."
+    )
     return found

@@ -68,7 +68,7 @@ def test_views_show_the_functions_figures_by_week(con):
         ("roc", "point > 0", sqlroc.roc_points(FRAME, "y", "s", **weekly).filter(pl.col("point") > 0)),
         ("cutoffs", "rule = 'min_cost'", sqlroc.min_cost_cutoff(FRAME, "y", "s", 1, "amount", **weekly)),
         ("gains", "true", sqlroc.gains_table(FRAME, "y", "s", **weekly)),
-        ("calibration", "true", sqlroc.calibration_table(FRAME, "y", "s", **weekly)),
+        ("calibration", "true", sqlroc.calibration_table(FRAME, "y", "s", strategy="quantile", **weekly)),
     ]:
         found = read(con, view, where).drop("rule", strict=False)
         assert_same(found, wanted.select(found.columns))

@@ -106,7 +106,8 @@ def answers(function, frame, arguments):
 
 def compare_column(found, wanted, where):
     if isinstance(wanted, Between):
-        assert wanted.low <= found.item() <= wanted.high, where
+        assert found.has_nulls() in wanted.nulls, where
+        assert found.has_nulls() or wanted.low <= found.item() <= wanted.high, where
     elif found.dtype.is_numeric() or found.dtype == pl.Boolean:
         found = found.cast(pl.Float64)
         assert not found.is_nan().any(), where

@@ -151,13 +151,15 @@ def variants(function):
     choices = {
         "max_points": [5], "thresholds": [[0.2, 0.5]], "max_flagged": [20], "max_reviewed": [9], "cluster": ["case"],
         "model": ["case"], "scheme": ["earlier"], "features": [["amount", "case", "moment"]], "weight": ["w"],
-        "lower_is_positive": [True], "rule": ["corner", "best"],
+        "lower_is_positive": [True], "rule": ["corner", "best"], "strategy": ["quantile"], "edges": [[0.2, 0.5]],
+        "prevalence": [0.1],
     }  # fmt: skip
     if function == "roc_average":
         choices["method"] = ["threshold"]
     if "rule" in parameters(function):
         del choices["max_flagged"]
-    return [{}] + [{name: each} for name in parameters(function) for each in choices.get(name, [])]
+    sure = [{"confidence": 0.8, "min_recall": 0.5, "min_precision": 0.3}] * (function == "best_cutoff")
+    return [{}, *sure] + [{name: each} for name in parameters(function) for each in choices.get(name, [])]
 
 
 @pytest.mark.thorough
@@ -187,7 +189,7 @@ CONSTANTS = {
     "threshold": 0.3, "threshold_a": 0.3, "threshold_b": 0.6, "thresholds": [0.2, 0.7], "max_flagged": 20,
     "max_reviewed": 9, "max_flag_rate": 0.2, "min_recall": 0.1, "min_precision": 0.1, "min_specificity": 0.1,
     "maximize": "recall", "max_fpr": 0.2, "bins": 3, "level": 0.8, "steps": 4, "min_rows": 5, "seed": 3,
-    "replicates": 5, "weight_kind": "sampling", "scheme": "earlier", "lower_is_positive": True,
+    "replicates": 5, "prevalence": 0.1, "weight_kind": "sampling", "scheme": "earlier", "lower_is_positive": True,
     "lower_is_positive_a": True, "lower_is_positive_b": True, "classes": [True, False],
 }  # fmt: skip
 INNER_NAMES = ["score", "grp", "pos", "tp", "n", "size", "point", "loss", "n_pos", "key", "z", "bin"]
@@ -279,9 +281,19 @@ def test_bad_weights(refuses, function, weight):
     refuses(function, with_value("w", weight), "weight is", weight="w")
 
 
-@having("weight_kind", but=["model_summary"])
+@having(
+    "weight_kind", but=["model_summary", "calibration_table", "calibration_summary", "best_cutoff", "validate_cutoff"]
+)
 def test_intervals_on_weights_need_their_kind(refuses, function):
     refuses(function, BASE, "weight_kind is NULL.*frequency.*sampling", weight="w", weight_kind=None)
+
+
+@pytest.mark.parametrize(
+    ("function", "column"),
+    [("model_summary", "auc_ci_low"), ("calibration_table", "ci_low"), ("calibration_summary", "p_value")],
+)
+def test_an_interval_beside_other_figures_is_null_without_the_kind(run, function, column):
+    assert run(function, BASE, weight="w", weight_kind=None)[column].is_null().all()
 
 
 @with_scores
@@ -347,13 +359,19 @@ def test_one_class_keeps_its_rows_and_undefined_is_null(run, function, label):
         assert column.is_finite().all() or "threshold" in column.name or function == "bootstrap_cutoff", column.name
 
 
-@having("lower_is_positive", "lower_is_positive_a", but=[*ROW_RESULTS, "calibration_table", "bootstrap_cutoff"])
+@having(
+    "lower_is_positive",
+    "lower_is_positive_a",
+    but=[*ROW_RESULTS, "calibration_table", "calibration_summary", "bootstrap_cutoff"],
+)
 def test_lower_is_positive_mirrors_the_scores(run, function):
     frame = BASE.with_columns((pl.col("s", "b") * 64).round() / 64)  # Sixty-fourths mirror exactly.
     directions = {name: True for name in parameters(function) if name.startswith("lower_is_positive")}
     grid = {"thresholds": [0.25, 0.5, 0.75]} if function == "decision_curve" else {}
     mirrored = run(function, frame.with_columns(s=1 - pl.col("s"), b=1 - pl.col("b")), **directions, **grid)
     thresholds = [name for name in mirrored.columns if "threshold" in name]
+    if function == "isotonic_calibration":
+        mirrored = mirrored.with_columns(score_low=1 - pl.col("score_high"), score_high=1 - pl.col("score_low"))
     mirrored = mirrored.with_columns(pl.selectors.by_name("lower_is_positive", require_all=False).not_())
     assert_same(
         mirrored.with_columns((1 - pl.col(name)).alias(name) for name in thresholds), run(function, frame, **grid)
@@ -398,11 +416,13 @@ def test_reported_thresholds_give_the_reported_counts(run, function, lower):
 
 BAD_ARGUMENTS = {
     "max_points": (1, "whole number from"), "bins": (2.5, "whole number from 1 to 10000"),
-    "level": (95, "between 0 and 1"),
-    "maximize": ("f3", "one of f1, f2"), "min_recall": (95, "from 0 to 1"), "max_flagged": (-1, "0 or more"),
-    "max_reviewed": (-1, "0 or more"), "max_fpr": (0, "above 0"), "method": ("mean", "vertical, threshold"),
-    "rule": ("f1", "youden, corner"), "scheme": ("later", "others, earlier"), "replicates": (10**9, "2 to 10000"),
-    "steps": (0, "1 to 10000"), "weight_kind": ("both", "frequency"), "thresholds": ([0.5, None], "a number"),
+    "level": (95, "between 0 and 1"), "maximize": ("f3", "one of f1, f2"), "min_recall": (95, "from 0 to 1"),
+    "max_flagged": (-1, "0 or more"), "max_reviewed": (-1, "0 or more"), "max_fpr": (0, "above 0"),
+    "method": ("mean", "one of (vertical|adjusted), "), "rule": ("f1", "youden, corner"),
+    "scheme": ("later", "others, earlier"), "replicates": (10**9, "2 to 10000"),
+    "confidence": (95, "between 0.5 and 1"), "prevalence": (0, "between 0 and 1"), "strategy": ("equal", "uniform"),
+    "edges": ([0.5, None], "a list of"), "steps": (0, "1 to 10000"), "weight_kind": ("both", "frequency"),
+    "thresholds": ([0.5, None], "a number"),
 }  # fmt: skip
 
 

@@ -58,16 +58,20 @@ def test_cutoffs_and_points(curve):
 
 def test_delong(curve):
     call, values = curve
-    se, *interval = call(sqlroc.auc_ci).select("se", "ci_low", "ci_high").row(0)
+    se, *interval = call(sqlroc.auc_ci, method="delong").select("se", "ci_low", "ci_high").row(0)
     assert [se**2, *interval] == close([values["delong_var"], *values["delong_ci95"]])
-    assert list(call(sqlroc.model_summary).select("auc_ci_low", "auc_ci_high").row(0)) == close(values["delong_ci95"])
+    assert list(call(sqlroc.model_summary, method="delong").select("auc_ci_low", "auc_ci_high").row(0)) == close(
+        values["delong_ci95"]
+    )
     if "delong_ci90" in values:
-        assert list(call(sqlroc.auc_ci, 0.9).select("ci_low", "ci_high").row(0)) == close(values["delong_ci90"])
+        assert list(call(sqlroc.auc_ci, 0.9, method="delong").select("ci_low", "ci_high").row(0)) == close(
+            values["delong_ci90"]
+        )
 
 
 @pytest.mark.parametrize("pair", ["wfns_vs_s100b", "wfns_vs_ndka", "ndka_vs_s100b", "wfns_vs_wfns"])
 def test_paired(reference, expected, pair):
-    found = sqlroc.compare_auc(reference / "asah.csv", "outcome", *pair.split("_vs_"), positive="Poor")
+    found = sqlroc.compare_auc(reference / "asah.csv", "outcome", *pair.split("_vs_"), positive="Poor", method="delong")
     wanted = expected["asah"][f"paired.{pair}"]
     assert list(found.select("z", "p_value", "ci_low", "ci_high").row(0)) == close(
         [wanted[key] for key in ("z", "p", "diff_lo", "diff_hi")]

@@ -31,11 +31,65 @@ def test_normal_tails_and_quantiles(stored):
         assert stored.execute("SELECT sqlroc_z(?)", [level]).fetchall()[0][0] == close(stats.norm.isf((1 - level) / 2))
 
 
-@pytest.mark.parametrize(("function", "own"), [(sqlroc.confusion_ci, []), (sqlroc.swap_set, ["b"])])
-def test_equal_sampling_weights_add_no_evidence(function, own):
-    weighted = function(FRAME, "y", "s", *own, weight=pl.lit(100), weight_kind="sampling").select(pl.col(pl.Float64))
-    plain = function(FRAME, "y", "s", *own).select(pl.col(pl.Float64))
-    assert_same(weighted, plain)
+def test_students_tails_and_quantiles(stored):
+    df, t = (each.ravel() for each in np.meshgrid([1, 1.5, 4, 30, 999, 9e4, 1.1e5, 1e9], [0, 0.01, 1, 1.8, 3, 8]))
+    query = "SELECT df, t.t, sqlroc_student_tails(t.t, df), sqlroc_critical_t(sqlroc_z({0}), {0}, df) FROM t"
+    for level in [0.2, 0.95, 0.9999]:
+        df, t, tails, critical = sql(stored, pl.DataFrame({"df": df, "t": t}), query.format(level))
+        np.testing.assert_allclose(tails, 2 * stats.t.sf(t, df), rtol=1e-8)
+        np.testing.assert_allclose(critical, stats.t.isf((1 - level) / 2, df), rtol=1e-8)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        "auc_ci",
+        "average_precision_ci",
+        "compare_auc",
+        "confusion_ci",
+        "swap_set",
+        "calibration_table",
+        "calibration_summary",
+    ],
+)
+def test_equal_sampling_weights_add_no_evidence(function):
+    def figures(**weights):
+        scores = ["s", "b"] if function in ("compare_auc", "swap_set") else ["s"]
+        return getattr(sqlroc, function)(FRAME, "y", *scores, **weights).select(pl.col(pl.Float64))
+
+    assert_same(figures(weight=pl.lit(100), weight_kind="sampling"), figures())
+
+
+def test_three_separated_pairs_prove_little():
+    low, high = (
+        sqlroc.auc_ci(pl.DataFrame({"y": [0, 0, 0, 1, 1, 1], "s": range(6)}), "y", "s")
+        .select("ci_low", "ci_high")
+        .row(0)
+    )
+    assert (low, high) == close((3 / (3 + stats.norm.ppf(0.975) ** 2), 1))
+
+
+def test_a_heavy_negative_counts_before_one_is_flagged():
+    def precision_low(false_alarms):
+        frame = pl.DataFrame(
+            {"y": [True] * 100 + [False] * 50, "s": [1] * (100 + false_alarms) + [0] * (50 - false_alarms)}
+        )
+        found = sqlroc.confusion_ci(frame, "y", "s", weight=pl.when("y").then(1).otherwise(20), weight_kind="sampling")
+        return found.filter(metric="precision")["ci_low"].item()
+
+    # No false alarm among the sampled rows leaves room for z^2 of them, each of weight 20.
+    assert precision_low(0) == close(100 / (100 + 20 * stats.norm.ppf(0.975) ** 2))
+    assert 0.45 < precision_low(1) < precision_low(0)
+
+
+def test_the_bootstrap_leaves_open_an_end_that_the_rows_cannot_bound():
+    few = FRAME.head(60)
+    rule = {"rule": "best", "maximize": "specificity", "min_recall": 0.95}
+    low, high, n = sqlroc.bootstrap_cutoff(few, "y", "b", **rule).select("ci_low", "ci_high", "n_replicates").row(0)
+    assert (low, n) == (None, 2000)
+    assert high in few.filter(y=False)["b"]
+    turned = sqlroc.bootstrap_cutoff(few, "y", -pl.col("b"), **rule, lower_is_positive=True)
+    assert turned.select("ci_low", "ci_high").row(0) == (-high, None)
 
 
 def test_mcnemar_on_many_rows_is_the_normal_approximation():
@@ -72,6 +126,11 @@ def test_an_argument_of_another_rule_is_refused():
         sqlroc.validate_cutoff(predictions(n=1500), "y", "s", "b")
 
 
+def widened(low, high):
+    """On to the next positive below, and the next negative above."""
+    return FRAME.filter("y", pl.col("s") < low)["s"].max(), FRAME.filter(~pl.col("y"), pl.col("s") >= high)["s"].min()
+
+
 def test_sampling_weights_resample_rows_and_frequency_weights_their_copies():
     def interval(kind):
         found = sqlroc.bootstrap_cutoff(FRAME, "y", "s", weight=pl.lit(10**6), weight_kind=kind)
@@ -80,7 +139,7 @@ def test_sampling_weights_resample_rows_and_frequency_weights_their_copies():
     # Among so many copies, only the thresholds that tie for the best J can win a replicate.
     sweep = sqlroc.threshold_sweep(FRAME, "y", "s")
     tied = sweep.filter(pl.col("youden_j") > pl.col("youden_j").max() - 1e-12)["threshold"]
-    assert interval("frequency") == (tied.min(), tied.max())
+    assert interval("frequency") == widened(tied.min(), tied.max())
     assert interval("sampling")[0] < tied.min() - 0.03
 
 
@@ -98,7 +157,9 @@ def test_bootstrap_matches_plain_resampling():
     (found,) = sqlroc.bootstrap_cutoff(FRAME, "y", "s", replicates=2000, level=0.8).to_dicts()
     assert found["out_of_bag"] == pytest.approx(out_of_bag, abs=0.01)
     assert found["out_of_bag"] < found["apparent"]
-    assert [found["ci_low"], found["ci_high"]] == pytest.approx(np.quantile(candidates[chosen], [0.1, 0.9]), abs=0.03)
+    assert [found["ci_low"], found["ci_high"]] == pytest.approx(
+        widened(*np.quantile(candidates[chosen], [0.1, 0.9])), abs=0.03
+    )
 
 
 @pytest.mark.parametrize("copies", [0.5, 1, 7, 50, 400])

@@ -31,8 +31,8 @@ def partial_auc(rows, max_fpr):
     return {"partial_auc": guessing + (2 * scaled - 1) * (max_fpr - guessing), "standardized": scaled} | rows.sizes
 
 
-@oracle({}, ANY_SCALE, ANY_SCALE | {"threshold": 0.25, "level": 0.8})
-def model_summary(rows, threshold=None, level=0.95, weight_kind=None):
+@oracle({}, ANY_SCALE | {"method": "delong"}, ANY_SCALE | {"threshold": 0.25, "level": 0.8})
+def model_summary(rows, threshold=None, level=0.95, weight_kind=None, method="adjusted"):
     scores = rows.of(rows.score)
     are_chances = len(scores) > 0 and scores.min() >= 0 and scores.max() <= 1
     cut = rows.turn(0.5 if threshold is None else threshold)
@@ -44,7 +44,7 @@ def model_summary(rows, threshold=None, level=0.95, weight_kind=None):
         chance = 1 - scores if rows.lower else scores
         losses["brier"] = np.average((chance - rows.y) ** 2, weights=rows.w)
         losses["log_loss"] = metrics.log_loss(rows.y, chance, sample_weight=rows.w, labels=[False, True])
-    interval = auc_ci(rows, level, weight_kind=weight_kind)
+    interval = auc_ci(rows, level, weight_kind=weight_kind, method=method)
     return {
         **auc(rows), **average_precision(rows), **at_threshold, **losses, **rates_at(rows, cut, "n baseline_accuracy"),
         "ks": np.abs(rates_at(rows, rows.cuts, "youden_j")["youden_j"]).max(),

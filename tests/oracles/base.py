@@ -1,6 +1,6 @@
 """What the oracles share: their register, one group's rows, and sums over them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -22,6 +22,7 @@ class Between(NamedTuple):
 
     low: float
     high: float
+    nulls: Set = frozenset([False])  # whether it may be NULL, and whether it may not
 
 
 def oracle(*cases, prepare=lambda frame, case: frame):

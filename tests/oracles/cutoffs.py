@@ -2,12 +2,14 @@
 
 import numpy as np
 import polars as pl
+from scipy import stats
 
 from oracles.base import ANY_SCALE, columns_of, oracle, rates, rates_at, ratio, tidy
 from oracles.curves import ROW_COSTS
 
 CUTOFF_COLUMNS = "tp fp fn tn recall specificity precision flag_rate"
 METRICS = "f2 f0_5 accuracy balanced_accuracy mcc kappa youden_j precision recall specificity npv"
+SURE = {"confidence": 0.8, "weight_kind": "frequency"}
 
 
 def measure(rows, cuts, rule, maximize="f1", **costs):
@@ -17,9 +19,31 @@ def measure(rows, cuts, rule, maximize="f1", **costs):
     return np.hypot(at["fpr"], at["fnr"]) if rule == "corner" else at["youden_j" if rule == "youden" else maximize]
 
 
+def is_sure(at, confidence, min_recall, min_specificity, min_precision):
+    """Which of the points pass the binomial tests."""
+    alpha = (1 - confidence) / np.count_nonzero([min_recall, min_specificity, min_precision])
+    tp, fp, fn, tn = (at[name] for name in ("tp", "fp", "fn", "tn"))
+    passes = np.ones(len(tp), bool)
+    for errors, n, least in [(fn, tp + fn, min_recall), (fp, fp + tn, min_specificity)]:
+        passes &= (least == 0) | (stats.binom.cdf(errors, n, 1 - least) <= alpha * (1 + 1e-9))
+    if min_precision:
+        ranks = np.ceil(np.ceil(np.log(alpha) / np.log(min_precision)) * 1.25 ** np.arange(99))
+        ranks = ranks[ranks <= (tp + fp)[-1]]
+        is_tested = np.isin(np.arange(len(tp)), np.searchsorted(tp + fp, ranks, side="right") - 1)
+        passes &= is_tested & (
+            stats.binom.cdf(fp, tp + fp, 1 - min_precision) <= alpha / max(len(ranks), 1) * (1 + 1e-9)
+        )
+    return passes
+
+
+def countable(frame, case):
+    """A guarantee needs whole weights."""
+    return frame.with_columns(pl.col("w").ceil()) if "confidence" in case else frame
+
+
 def choose(
     rows, rule, maximize="f1", min_recall=0, min_specificity=0, min_precision=0, max_flagged=None, max_flag_rate=1,
-    **costs,
+    confidence=None, weight_kind=None, **costs,
 ):  # fmt: skip
     """The cut that the rule takes, or NaN."""
     merit = measure(rows, rows.cuts, rule, maximize, **costs) * (-1 if rule in ("corner", "min_cost") else 1)
@@ -28,6 +52,8 @@ def choose(
     allowed = ~np.isnan(merit) & (rows.n_flagged(rows.cuts) <= capacity)
     for name, least in [("recall", min_recall), ("specificity", min_specificity), ("precision", min_precision)]:
         allowed &= np.nan_to_num(at[name]) >= least - 1e-13
+    if confidence:
+        allowed &= is_sure(at, confidence, min_recall, min_specificity, min_precision)
     if not allowed.any():
         return np.nan
     optima = allowed & np.isclose(merit, merit[allowed].max(), rtol=1e-12, atol=1e-14)
@@ -77,6 +103,10 @@ def min_cost_cutoff(rows, cost_fp, cost_fn, cost_tp=0, cost_tn=0, max_flagged=No
     {"maximize": "specificity", "min_recall": 0.8},
     {"maximize": "recall", "max_flagged": 3},
     {"min_precision": 0.6, "min_specificity": 0.5, "max_flag_rate": 0.3},
+    SURE | {"maximize": "recall", "min_precision": 0.45},
+    SURE | {"min_recall": 0.3, "min_specificity": 0.3, "min_precision": 0.3},
+    SURE | {"maximize": "specificity", "min_recall": 0.6, "min_specificity": 0.1},
+    prepare=countable,
 )
 def best_cutoff(rows, maximize="f1", **limits):
     cut = choose(rows, "best", maximize, **limits)

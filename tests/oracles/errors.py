@@ -4,7 +4,7 @@ import numpy as np
 
 from oracles.base import columns_of, oracle, ratio, tidy
 from oracles.curves import equal_shares
-from oracles.uncertainty import wilson
+from oracles.intervals import wilson
 
 
 @oracle({}, {"threshold": 0.25})

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import stats
 
 from oracles.base import ANY_SCALE, columns_of, oracle, ratio, tidy
+from oracles.intervals import adjusted_n, critical_z, kish, share, typical_weights, wilson_ends
 
 
 def placements(rows):
@@ -18,32 +19,63 @@ def placements(rows):
     return np.where(rows.y, below(~rows.y), 1 - below(rows.y))
 
 
-def mean_and_error(rows, values, cluster, weight_kind):
-    """DeLong's standard error of the mean placement, and Obuchowski's for clusters."""
+def delong(rows, values, cluster, weight_kind):
+    """The mean placement, its standard error (Obuchowski's for clusters), and each class's variance and size."""
     if not rows.has_both_classes:
-        return np.nan, np.nan
+        return np.nan, np.nan, np.full(2, np.nan), np.full(2, np.nan)
     mean, classes = np.average(values, weights=rows.w * rows.y), (rows.y, ~rows.y)
     if weight_kind == "frequency" and not cluster:
-        sizes = [tidy(rows.w @ members) for members in classes]
-        if min(sizes) <= 1:
-            return mean, np.nan
-        squares = [(rows.w * members) @ (values - mean) ** 2 for members in classes]
-        return mean, np.sqrt(sum(total / n / (n - 1) for total, n in zip(squares, sizes, strict=True)))
+        sizes = np.array([tidy(rows.w @ members) for members in classes])
+        squares = np.array([(rows.w * members) @ (values - mean) ** 2 for members in classes])
+        variances = squares / sizes / np.where(sizes > 1, sizes - 1, np.nan)
+        return mean, np.sqrt(variances.sum()), variances, sizes
     units = rows.of(cluster).astype(int) if cluster else np.arange(len(values))
     pos, neg = (np.bincount(units, rows.w * members * (values - mean)) / (rows.w @ members) for members in classes)
     n = np.array([len(np.unique(each)) for each in (units[rows.y], units[~rows.y], units)])
-    return mean, np.sqrt(np.maximum(ratio(n, n - 1) @ [pos @ pos, neg @ neg, 2 * pos @ neg], 0))
+    terms = ratio(n, n - 1) * [pos @ pos, neg @ neg, 2 * pos @ neg]
+    sizes = np.array([kish(np.bincount(units, rows.w * members)) for members in classes])
+    return mean, np.sqrt(np.maximum(terms.sum(), 0)), terms[:2], sizes
 
 
-def normal_interval(mean, se, level, least):
-    low, high = np.clip(mean + stats.norm.ppf((1 + level) / 2) * se * np.array([-1, 1]), least, 1)
-    return {"se": se, "ci_low": low, "ci_high": high}
+def area_interval(area, se, sizes, level, method):
+    if method == "delong":
+        return np.clip(area + critical_z(level) * se * np.array([-1, 1]), 0, 1)
+    return wilson_ends(area, adjusted_n(area, se**2, sizes.min()), level)
 
 
-@oracle({}, ANY_SCALE | {"cluster": "patient", "level": 0.8})
-def auc_ci(rows, level=0.95, cluster=None, weight_kind=None):
-    area, se = mean_and_error(rows, placements(rows), cluster, weight_kind)
-    return {"auc": area} | normal_interval(area, se, level, 0) | rows.sizes
+@oracle({}, {"method": "delong"}, ANY_SCALE | {"cluster": "patient", "level": 0.8})
+def auc_ci(rows, level=0.95, cluster=None, weight_kind=None, method="adjusted"):
+    area, se, _, sizes = delong(rows, placements(rows), cluster, weight_kind)
+    low, high = area_interval(area, se, sizes, level, method)
+    return {"auc": area, "se": se, "ci_low": low, "ci_high": high} | rows.sizes
+
+
+@oracle({}, ANY_SCALE | {"level": 0.8})
+def average_precision_ci(rows, level=0.95, weight_kind=None):
+    y, w, cuts = rows.y, rows.w, rows.rank
+    spread = w * w if weight_kind == "sampling" else w
+    seen = [members.sum() if weight_kind == "sampling" else tidy(w @ members) for members in (y, ~y)]
+    tp, fp = rows.flagged(y, cuts), rows.flagged(~y, cuts)
+    area = ratio((w * y) @ (tp / (tp + fp)), w @ y)
+    if min(seen) <= 1:
+        return {"average_precision": area} | dict.fromkeys(["se", "ci_low", "ci_high"]) | rows.sizes
+
+    def over_positives(values, keys, side):
+        """For each row, the sum over the positives whose key is under its own, or on the "right" at most its own."""
+        order = np.argsort(keys)
+        return np.r_[0, np.cumsum((values * y)[order])][np.searchsorted(keys[order], keys, side)]
+
+    # The derivative of the area by each row's weight.
+    up = tp / (tp + fp) - area + over_positives(w * fp / (tp + fp) ** 2, cuts, "right")
+    down = over_positives(w * tp / (tp + fp) ** 2, cuts, "right")
+    se = np.sqrt(spread @ np.where(y, up, down) ** 2) / (w @ y)
+    tie = np.unique(cuts, return_inverse=True)[1]
+    unit = ratio(np.bincount(tie, spread * y), np.bincount(tie, w * y))[tie]
+    unseen = max((spread @ ~y) / (w @ ~y) - (spread @ y) / (w @ y), 0)
+    others = np.maximum(tp - unit, 0) / (np.maximum(tp + fp - unit, unit) + unseen)
+    n = adjusted_n(area, se**2, min((w @ members) ** 2 / (spread @ members) for members in (y, ~y)))
+    low, high = wilson_ends(np.average(others[y], weights=w[y]), n, level)[0], wilson_ends(area, n, level)[1]
+    return {"average_precision": area, "se": se, "ci_low": low, "ci_high": high} | rows.sizes
 
 
 def paired(rows, lower_is_positive_a, lower_is_positive_b):
@@ -53,37 +85,119 @@ def paired(rows, lower_is_positive_a, lower_is_positive_b):
     return replace(both, score="s", lower=lower_is_positive_a), replace(both, score="b", lower=lower_is_positive_b)
 
 
-@oracle({}, {"lower_is_positive_b": True}, {"cluster": "patient", "level": 0.8})
-def compare_auc(rows, level=0.95, cluster=None, weight_kind=None, lower_is_positive_a=False, lower_is_positive_b=False):
-    a, b = paired(rows, lower_is_positive_a, lower_is_positive_b)
-    difference, se = mean_and_error(a, placements(a) - placements(b), cluster, weight_kind)
+def welch(variances, sizes):
+    return variances.sum() ** 2 / (variances**2 / np.maximum(sizes - 1, 1)).sum() if variances.sum() > 1e-24 else 1
+
+
+def difference_test(difference, se, df, widening, level):
     z = difference / se if not se < 1e-12 else 0 if abs(difference) < 1e-12 else np.nan
-    return {
-        "auc_a": auc_ci(a)["auc"], "auc_b": auc_ci(b)["auc"], "difference": difference, "z": z,
-        "p_value": 2 * stats.norm.sf(abs(z)), "n": a.w.sum(), "n_missing": a.n_missing,
-        **normal_interval(difference, se, level, -1),
+    margin = stats.t.ppf((1 + level) / 2, df) * se
+
+    def reach(gap):
+        return margin if margin < gap else widening + np.sqrt(widening**2 + margin**2 - 2 * widening * gap)
+
+    low, high = np.clip(
+        [difference - reach(max(2 * difference, 0)), difference + reach(max(-2 * difference, 0))], -1, 1
+    )
+    return {"difference": difference, "ci_low": low, "ci_high": high, "p_value": 2 * stats.t.sf(abs(z), df)}, z
+
+
+@oracle({}, {"lower_is_positive_b": True, "method": "delong"}, {"cluster": "patient", "level": 0.8})
+def compare_auc(
+    rows, level=0.95, cluster=None, weight_kind=None, method="adjusted",
+    lower_is_positive_a=False, lower_is_positive_b=False,
+):  # fmt: skip
+    a, b = paired(rows, lower_is_positive_a, lower_is_positive_b)
+    difference, se, variances, sizes = delong(a, placements(a) - placements(b), cluster, weight_kind)
+    adjustment = welch(variances, sizes), critical_z(level) ** 2 / (8 * sizes.min())
+    test, z = difference_test(difference, se, *(adjustment if method == "adjusted" else (np.inf, 0)), level)
+    areas = {"auc_a": auc_ci(a)["auc"], "auc_b": auc_ci(b)["auc"]}
+    return areas | test | {"se": se, "z": z, "n": a.w.sum(), "n_missing": a.n_missing}
+
+
+def confusion_shares(rows, threshold, level, weight_kind, cluster=None, method="adjusted"):
+    y, flagged = rows.y, rows.rank >= rows.turn(threshold)
+    pos, neg = typical_weights(rows)
+    everyone, right, heavier = np.ones(len(y), bool), flagged == y, max(pos, neg)
+    # Which rows count, which of them are hits, and the weight of an unseen hit and of an unseen miss.
+    rates = {
+        "accuracy": (everyone, right, heavier, heavier), "precision": (flagged, y, pos, neg),
+        "recall": (y, flagged, pos, pos), "specificity": (~y, ~flagged, neg, neg), "npv": (~flagged, ~y, neg, pos),
+        "flag_rate": (everyone, flagged, heavier, heavier),
     }  # fmt: skip
+    clusters = rows.of(cluster).astype(int) if cluster else None
+    return {
+        name: share(
+            hits[among], rows.w[among], unseen, level, weight_kind, clusters[among] if cluster else None, method
+        )
+        for name, (among, hits, *unseen) in rates.items()
+    }
 
 
-def wilson(hits, w, level, weight_kind):
-    """The weighted share of hits, and the two rates from which it lies z standard errors away."""
-    if not len(w):
-        return np.nan, np.nan, np.nan
-    rate, n = np.average(hits, weights=w), w.sum()
-    if weight_kind == "sampling":
-        variance = np.sum((w * (hits - rate) / n) ** 2)
-        n = n**2 / (w @ w) if hits.all() or not hits.any() else rate * (1 - rate) / variance
-    spread = stats.norm.ppf((1 + level) / 2) ** 2 / n
-    return rate, *np.sort(np.roots([1 + spread, -2 * rate - spread, rate**2]))
+def class_correlation(rows, threshold, cluster):
+    if not cluster or not rows.has_both_classes:
+        return 0
+    right, clusters = (rows.rank >= rows.turn(threshold)) == rows.y, rows.of(cluster).astype(int)
+    u, v = (
+        np.round(np.bincount(clusters, rows.w * each * (right - np.average(right, weights=rows.w * each))), 12)
+        for each in (rows.y, ~rows.y)
+    )
+    return max(np.nan_to_num(ratio(u @ v, np.sqrt((u @ u) * (v @ v)))), 0)
 
 
-@oracle({}, ANY_SCALE | {"threshold": 0.25, "level": 0.8})
-def confusion_ci(rows, threshold=0.5, level=0.95, weight_kind=None):
-    flagged = rows.rank >= rows.turn(threshold)
-    among = {"accuracy": rows.w > 0, "precision": flagged, "recall": rows.y, "specificity": ~rows.y, "npv": ~flagged}
-    figures = [wilson((flagged == rows.y)[each], rows.w[each], level, weight_kind) for each in among.values()]
+def ratio_interval(top, bottom, shares, correlation, level):
+    """`top` and `bottom` are functions of recall and of specificity."""
+    fewest = np.min([each.rows for each in shares])
+    if np.isnan(fewest):
+        return ratio(top(shares[0].rate), bottom(shares[1].rate)), np.nan, np.nan
+
+    def together(u, v):
+        return np.exp(np.minimum(np.sqrt(u * u + v * v + 2 * correlation * u * v), 300))
+
+    values, middles, errors, reaches = [], [], [], []
+    for function, each in zip((top, bottom), shares, strict=True):
+        padded = each.rows + 0.5 * (fewest == 0)
+        middle = (padded * each.units)[0] / (padded @ each.units)
+        slope = np.log(function(middle + 1e-30j)).imag * 1e30  # the complex-step derivative
+        values.append(function(each.rate))
+        middles.append(function(middle))
+        errors.append(abs(slope) * middle * (1 - middle) * np.sqrt((1 / padded).sum()))
+        ends = function(np.array([each.low, each.high]))
+        ends = np.where(ends > 0, ends, np.nan)[:: 1 if slope > 0 else -1]
+        reaches.append(abs(np.log(ratio(ends, values[-1]))))
+    estimate, middle, span = ratio(*values), middles[0] / middles[1], together(*critical_z(level) * np.array(errors))
+    lows, highs = [middle / span, estimate], [middle * span, estimate]
+    if fewest < 10 - 1e-9:
+        lows.append(estimate / together(reaches[0][0], reaches[1][1]))
+        highs.append(estimate * together(reaches[0][1], reaches[1][0]))
+    return estimate, np.nanmin(lows), np.nanmax(highs)
+
+
+@oracle(
+    {}, {"method": "wilson"}, {"prevalence": 0.1}, ANY_SCALE | {"threshold": 0.25, "level": 0.8}, {"cluster": "patient"}
+)
+def confusion_ci(rows, threshold=0.5, level=0.95, weight_kind=None, cluster=None, prevalence=None, method="adjusted"):
+    shares = confusion_shares(rows, threshold, level, weight_kind, cluster, method)
+    figures = {name: each[:3] for name, each in shares.items()}
+    both, correlation = (shares["recall"], shares["specificity"]), class_correlation(rows, threshold, cluster)
+    for name, terms in {
+        "lr_pos": (lambda r: r, lambda s: 1 - s),
+        "lr_neg": (lambda r: 1 - r, lambda s: s),
+        "dor": (lambda r: ratio(r, 1 - r), lambda s: ratio(1 - s, s)),
+    }.items():
+        figures[name] = ratio_interval(*terms, both, correlation, level)
+    if prevalence:
+        recall, specificity = (each.rate for each in both)
+
+        def chances(if_positive, if_negative, ends):
+            chance = ratio(prevalence * if_positive, prevalence * if_positive + (1 - prevalence) * if_negative)
+            low, high = 1 - 1 / (1 + np.array(ends) * prevalence / (1 - prevalence))
+            return np.array([chance, np.minimum(low, chance), np.maximum(high, chance)])
+
+        figures["precision"] = chances(recall, 1 - specificity, figures["lr_pos"][1:])
+        figures["npv"] = 1 - chances(1 - recall, specificity, figures["lr_neg"][1:])[[0, 2, 1]]
     names = ["estimate", "ci_low", "ci_high"]
-    return {"metric": list(among)} | columns_of([dict(zip(names, each, strict=True)) for each in figures])
+    return {"metric": list(figures)} | columns_of([dict(zip(names, each, strict=True)) for each in figures.values()])
 
 
 def mcnemar(a, b):
@@ -104,7 +218,11 @@ def swap_set(
         "pos_newly_flagged": y & by_b & ~by_a, "neg_newly_flagged": ~y & by_b & ~by_a,
         "pos_no_longer_flagged": y & by_a & ~by_b, "neg_no_longer_flagged": ~y & by_a & ~by_b,
     }  # fmt: skip
-    sums, w = {name: a.w @ members for name, members in cells.items()}, a.w[by_a != by_b]
-    kish = w.sum() / (w @ w) if weight_kind == "sampling" and len(w) else 1
-    p_value = mcnemar(kish * sums["only_a_right"], kish * sums["only_b_right"]) if len(y) else None
-    return sums | {"p_value": p_value, "n_missing": a.n_missing}
+
+    def test(among):
+        w, for_a = a.w[among & (by_a != by_b)], (by_a == y)[among & (by_a != by_b)]
+        scale = w.sum() / (w @ w) if weight_kind == "sampling" and len(w) else 1
+        return mcnemar(scale * (w @ for_a), scale * (w @ ~for_a)) if among.any() else None
+
+    tests = {"p_value": test(y | ~y), "p_value_pos": test(y), "p_value_neg": test(~y)}
+    return {name: a.w @ members for name, members in cells.items()} | tests | {"n_missing": a.n_missing}

@@ -6,7 +6,7 @@ from scipy import stats
 
 from oracles.base import Between, columns_of, oracle
 from oracles.curves import ROW_COSTS
-from oracles.cutoffs import choose, context, measure, outcome, unless_undefined
+from oracles.cutoffs import SURE, choose, context, countable, measure, outcome, unless_undefined
 
 RESAMPLES = 150
 
@@ -20,6 +20,9 @@ def costs_among(arguments):
     {"fold": "fold", "rule": "corner", "scheme": "earlier", "cost_fp": 1, "cost_fn": 2},
     {"fold": "fold", "rule": "best", "scheme": "earlier", "maximize": "precision", "min_recall": 0.7},
     {"fold": "fold", "rule": "min_cost", "max_flagged": 3} | ROW_COSTS,
+    {"fold": "fold", "rule": "best", "maximize": "recall", "min_precision": 0.4} | SURE,
+    {"fold": "fold", "rule": "best", "maximize": "specificity", "min_recall": 0.5, "max_flagged": 5000} | SURE,
+    prepare=countable,
 )
 def validate_cutoff(rows, fold, rule="youden", scheme="others", max_flagged=None, **own):
     folds, costs, records = rows.columns[fold], costs_among(own), []
@@ -42,6 +45,13 @@ def order_statistic(values, k, n):
     return Between(padded[low], padded[high + 1])
 
 
+def interval_end(percentile, inner, beyond):
+    """The first of the scores `beyond` the percentile. It is NULL if none lies beyond the inner percentile."""
+    low, high = (next(iter(beyond(cut)), cut) for cut in percentile[:2])
+    nulls = {len(beyond(cut)) == 0 for cut in inner[:2]} | ({True} if high == np.inf else set())
+    return Between(min(low, percentile.low), max(high, percentile.high), nulls)
+
+
 def few_groups(frame, case):
     """Resampling is slow, and a mean over replicates needs enough of each class in most of them."""
     enough = frame.group_by("g").agg(least=pl.min_horizontal(pl.col("y").sum(), pl.col("y").not_().sum()))
@@ -50,12 +60,12 @@ def few_groups(frame, case):
 
 @oracle(
     {"replicates": 20, "level": 0.5},
-    {"rule": "corner", "level": 0.6, "seed": 1},
-    {"rule": "best", "maximize": "precision", "min_recall": 0.7, "max_flag_rate": 0.8, "level": 0.6},
+    {"rule": "corner", "level": 0.6, "seed": 1, "replicates": 200},
+    {"rule": "best", "maximize": "precision", "min_recall": 0.7, "max_flag_rate": 0.8, "level": 0.6, "replicates": 200},
     {"rule": "min_cost", "replicates": 20, "level": 0.5} | ROW_COSTS,
     prepare=few_groups,
 )
-def bootstrap_cutoff(rows, rule="youden", replicates=200, seed=0, level=0.95, weight_kind=None, **own):
+def bootstrap_cutoff(rows, rule="youden", replicates=2000, seed=0, level=0.95, weight_kind=None, **own):
     def judge(sample, cut):
         return measure(sample, cut, rule, own.get("maximize"), **costs_among(own))
 
@@ -68,7 +78,7 @@ def bootstrap_cutoff(rows, rule="youden", replicates=200, seed=0, level=0.95, we
         drawn, rest_drawn = times_drawn(rng, whole.astype(int) - left_out), rng.poisson(rest)
         cut = choose(rows.weighted((drawn + rest_drawn) * unit), rule, **own)
         if not np.isnan(cut):
-            thresholds.append(rows.turn(cut))
+            thresholds.append(cut)
             merits.append(judge(rows.weighted((left_out + rest * (rest_drawn == 0)) * unit), cut))
     cut, merits = choose(rows, rule, **own), np.array(merits)[~np.isnan(merits)]
     fixed = {"threshold": rows.turn(cut), "apparent": np.nan if np.isnan(cut) else judge(rows, cut)} | context(rows)
@@ -84,9 +94,25 @@ def bootstrap_cutoff(rows, rule="youden", replicates=200, seed=0, level=0.95, we
         # A few replicates that happen to agree do not show that all would.
         variance = merits.var() + 1 / len(merits) ** 2
         error = 4.5 * np.sqrt(variance * (1 + RESAMPLES / replicates) / len(merits))
+        pos, neg, inner = rows.rank[rows.y], rows.rank[~rows.y], min(2 * k, n)
+        loosest = interval_end(
+            order_statistic(thresholds, k, n),
+            order_statistic(thresholds, inner, n),
+            lambda cut: pos[pos < cut][np.argsort(-pos[pos < cut])],
+        )
+        strictest = interval_end(
+            order_statistic(thresholds, n + 1 - k, n),
+            order_statistic(thresholds, n + 1 - inner, n),
+            lambda cut: np.sort(neg[neg >= cut]),
+        )
+        ends = (
+            [Between(-end.high, -end.low, end.nulls) for end in (strictest, loosest)]
+            if rows.lower
+            else (loosest, strictest)
+        )
         return fixed | {
-            "ci_low": order_statistic(thresholds, k, n),
-            "ci_high": order_statistic(thresholds, n + 1 - k, n),
+            "ci_low": ends[0],
+            "ci_high": ends[1],
             "out_of_bag": Between(merits.mean() - error, merits.mean() + error),
         }
 

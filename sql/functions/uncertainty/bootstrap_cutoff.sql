@@ -1,80 +1,21 @@
--- The Poisson bootstrap: each observation enters a replicate a Poisson(1) number of times. That number
--- is a hash of the seed, the replicate and the row's own values, so row order and threads cannot matter.
-
--- Rows that are alike merge into one unit of `copies` observations, with the values of one of them.
-CREATE OR REPLACE MACRO sqlroc_units(input_rows) AS TABLE
-WITH observations AS (
+-- The percentile interval of each group's sorted `cutoffs`. A rule cannot tell thresholds apart between two rows, so the
+-- low end moves on to the next positive, and the high end to the next negative. No replicate can pass the last of
+-- those, as new rows can: where twice a tail's share of the replicates stop there, that end is NULL.
+CREATE OR REPLACE MACRO sqlroc_cutoff_interval(gathered, units) AS TABLE
+WITH percentiles AS (
     SELECT
-        r.*,
-        CASE WHEN given.weight_kind = 'sampling' THEN CAST(weight AS DOUBLE) ELSE 1 END AS unit_weight,
-        hash(sqlroc_by_class(is_pos, if_tp, if_fp), sqlroc_by_class(is_pos, if_fn, if_tn)) AS costs
-    FROM query_table(input_rows) AS r CROSS JOIN sqlroc_given AS given
-    WHERE score IS NOT NULL
-),
-merged AS (
-    SELECT
-        grp, score, is_pos, unit_weight, hash(score, is_pos, unit_weight, costs) AS identity,
-        fsum(weight / unit_weight) AS copies, fsum(cost_flagged) AS cost_flagged, fsum(cost_passed) AS cost_passed
-    FROM observations
-    GROUP BY grp, score, is_pos, unit_weight, costs
+        grp, greatest(1, CAST(floor((len(cutoffs) + 1) * (1 - sqlroc_double(given.level)) / 2 + 1e-9) AS BIGINT)) AS tail,
+        cutoffs[tail] AS low, cutoffs[least(2 * tail, len(cutoffs))] AS inner_low,
+        cutoffs[-tail] AS high, cutoffs[-least(2 * tail, len(cutoffs))] AS inner_high
+    FROM query_table(gathered) CROSS JOIN sqlroc_given AS given
 )
 SELECT
-    grp, score, is_pos, identity, copies, unit_weight,
-    cost_flagged / copies AS cost_flagged, cost_passed / copies AS cost_passed
-FROM merged;
-
--- The chances of at most 0, 1, 2, ... draws, for a mean of up to 50.
-CREATE OR REPLACE MACRO sqlroc_poisson_steps(mean) AS
-list_transform(
-    generate_series(0, CAST(12 + 2.2 * mean AS BIGINT)),
-    lambda sqlroc_most: list_sum(list_transform(
-        generate_series(0, sqlroc_most), lambda sqlroc_k: exp(sqlroc_k * ln(mean) - mean - lgamma(sqlroc_k + 1))))
-);
-
-CREATE OR REPLACE MACRO sqlroc_uniform(bits) AS (CAST(bits >> 12 AS DOUBLE) + 0.5) / 4503599627370496;
-
--- Above a mean of 50: a normal variate (Box-Muller), corrected for skew (Cornish-Fisher).
-CREATE OR REPLACE MACRO sqlroc_large_poisson(mean, z) AS greatest(0, round(mean + sqrt(mean) * z + (z * z - 1) / 6));
-
-CREATE OR REPLACE MACRO sqlroc_normal(bits) AS
-sqrt(-2 * ln(sqlroc_uniform(bits))) * cos(2 * pi() * sqlroc_uniform(hash(bits)));
-
--- Each unit in each replicate, with how often it was drawn. Replicate 0 is the data as they are.
-CREATE OR REPLACE MACRO sqlroc_draws(units, samples) AS TABLE
-WITH poisson AS (
-    SELECT copies, sqlroc_poisson_steps(copies) AS steps
-    FROM (SELECT DISTINCT copies FROM query_table(units) WHERE copies <= 50)
-),
-chances AS (
-    SELECT u.*, steps, steps[1] AS none, steps[2] AS one, steps[3] AS two, steps[4] AS three
-    FROM query_table(units) AS u LEFT JOIN poisson USING (copies)
-),
-rolled AS (
-    SELECT c.* REPLACE (s.part AS grp), s.replicate, hash(xor(identity, salt)) AS bits, sqlroc_uniform(bits) AS roll
-    FROM chances AS c
-    JOIN query_table(samples) AS s ON c.grp IS NOT DISTINCT FROM s.grp
-)
-SELECT
-    *,
-    CASE
-        WHEN replicate = 0 THEN copies
-        WHEN roll < three THEN CAST(roll >= none AS DOUBLE) + CAST(roll >= one AS DOUBLE) + CAST(roll >= two AS DOUBLE)
-        WHEN copies <= 50 THEN len(list_filter(steps, lambda sqlroc_step: sqlroc_step <= roll))
-        ELSE sqlroc_large_poisson(copies, sqlroc_normal(bits))
-    END AS drawn
-FROM rolled;
-
--- The draws as rows for the sweep, each `times` over.
-CREATE OR REPLACE MACRO sqlroc_repeat(draws, times) AS TABLE
-SELECT
-    grp, is_pos, score, unit_weight * repeats AS weight,
-    cost_flagged * repeats AS cost_flagged, cost_passed * repeats AS cost_passed, 0e0 AS cost_reviewed
-FROM (SELECT *, times AS repeats FROM query_table(draws))
-WHERE repeats > 0;
-
--- A percentile interval of n sorted values ends this many places from either end.
-CREATE OR REPLACE MACRO sqlroc_tail_count(n, level) AS
-greatest(1, CAST(floor((n + 1) * (1 - sqlroc_double(level)) / 2 + 1e-9) AS BIGINT));
+    p.grp,
+    CASE WHEN bool_or(is_pos AND score < inner_low) THEN coalesce(max(score) FILTER (is_pos AND score < low), low) END AS loosest,
+    CASE WHEN bool_or(NOT is_pos AND score >= inner_high)
+        THEN coalesce(min(score) FILTER (NOT is_pos AND score >= high), NULLIF(high, sqlroc_infinity())) END AS strictest
+FROM percentiles AS p JOIN query_table(units) AS u ON p.grp IS NOT DISTINCT FROM u.grp
+GROUP BY p.grp, low, high;
 
 -- The default is 2,000 replicates on up to 10,000 distinct scores. More scores give a narrow interval, and need fewer.
 CREATE OR REPLACE MACRO sqlroc_default_replicates(n_scores) AS sqlroc_clamp(floor(2e7 / greatest(n_scores, 1)), 200, 2000);
@@ -105,11 +46,7 @@ sqlroc_rows AS MATERIALIZED (
 ),
 sqlroc_alike AS MATERIALIZED (FROM sqlroc_units('sqlroc_rows')),
 sqlroc_groups AS MATERIALIZED (
-    SELECT
-        grp, sqlroc_total(missing) AS n_missing, count(DISTINCT r.score) AS n_scores,
-        min(r.score) FILTER (is_pos) AS lowest_pos, max(r.score) FILTER (NOT is_pos) AS highest_neg
-    FROM sqlroc_rows AS r
-    GROUP BY grp
+    SELECT grp, sqlroc_total(missing) AS n_missing, count(DISTINCT r.score) AS n_scores FROM sqlroc_rows AS r GROUP BY grp
 ),
 sqlroc_replicates AS (
     SELECT
@@ -147,7 +84,7 @@ sqlroc_outcomes AS (
     LEFT JOIN sqlroc_judge('sqlroc_left_out', 'sqlroc_choices') AS j ON j.grp = s.part
     CROSS JOIN sqlroc_given AS given
 ),
-sqlroc_gathered AS (
+sqlroc_gathered AS MATERIALIZED (
     SELECT
         grp, min(cutoff) FILTER (replicate = 0) AS cutoff, min(value) FILTER (replicate = 0) AS apparent,
         min(n_flagged) FILTER (replicate = 0) AS n_flagged,
@@ -156,24 +93,16 @@ sqlroc_gathered AS (
     FROM sqlroc_outcomes
     GROUP BY grp
 ),
-sqlroc_ends AS (
-    -- No replicate can miss a positive below the lowest, or flag a negative above the highest. New rows can.
-    SELECT
-        g.*, n_missing, cutoffs[sqlroc_tail_count(len(cutoffs), given.level)] AS low,
-        cutoffs[-sqlroc_tail_count(len(cutoffs), given.level)] AS high,
-        CASE WHEN low > lowest_pos THEN sqlroc_turn(low, given.lower_is_positive) END AS loosest,
-        CASE WHEN high <= highest_neg THEN sqlroc_turn(high, given.lower_is_positive) END AS strictest
-    FROM sqlroc_gathered AS g
-    JOIN sqlroc_groups AS m ON g.grp IS NOT DISTINCT FROM m.grp
-    CROSS JOIN sqlroc_given AS given
-),
 sqlroc_result AS (
     SELECT
-        grp, 0 AS place, sqlroc_turn(cutoff, given.lower_is_positive) AS threshold,
-        CASE WHEN given.lower_is_positive THEN strictest ELSE loosest END AS ci_low,
-        CASE WHEN given.lower_is_positive THEN loosest ELSE strictest END AS ci_high,
+        g.grp, 0 AS place, sqlroc_turn(cutoff, given.lower_is_positive) AS threshold,
+        CASE WHEN given.lower_is_positive THEN 0 - strictest ELSE loosest END AS ci_low,
+        CASE WHEN given.lower_is_positive THEN 0 - loosest ELSE strictest END AS ci_high,
         apparent, out_of_bag, coalesce(len(cutoffs), 0) AS n_replicates,
         unnest(sqlroc_cutoff_ending(n_missing, sqlroc_like(n_flagged, n_missing), given.lower_is_positive))
-    FROM sqlroc_ends CROSS JOIN sqlroc_given AS given
+    FROM sqlroc_gathered AS g
+    JOIN sqlroc_groups AS m ON g.grp IS NOT DISTINCT FROM m.grp
+    LEFT JOIN sqlroc_cutoff_interval('sqlroc_gathered', 'sqlroc_alike') AS i ON g.grp IS NOT DISTINCT FROM i.grp
+    CROSS JOIN sqlroc_given AS given
 )
 FROM sqlroc_output('sqlroc_result', group_by);

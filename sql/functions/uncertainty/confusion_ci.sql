@@ -42,3 +42,15 @@ sqlroc_result AS (
     FROM sqlroc_figures
 )
 FROM sqlroc_output('sqlroc_result', group_by);
+
+-- The 95% intervals of recall and specificity for a table of cells, as sqlroc_cluster_cells gives them.
+CREATE OR REPLACE MACRO sqlroc_cell_intervals(cells, is_sampling) AS TABLE
+WITH sqlroc_given(z, few_bounds, is_adjusted, is_clustered, is_sampling) AS (
+    SELECT sqlroc_z(0.95), sqlroc_few_bounds(0.95), true, false, is_sampling
+)
+SELECT
+    min(ci_low) FILTER (metric = 'recall') AS recall_low, min(ci_high) FILTER (metric = 'recall') AS recall_high,
+    min(ci_low) FILTER (metric = 'specificity') AS specificity_low, min(ci_high) FILTER (metric = 'specificity') AS specificity_high
+FROM sqlroc_rate_intervals(cells)
+GROUP BY grp
+ORDER BY grp ASC;

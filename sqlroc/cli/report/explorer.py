@@ -62,9 +62,10 @@ def data(evaluation: Evaluation, cutoffs: pl.DataFrame) -> tuple[dict[str, Any],
         .is_not_null()
         .all()
     ]
+    binning: dict[str, Any] = {"strategy": "quantile", "weight_kind": request.weight_kind}
     if (
         probabilities
-        and not (bins := of_shown(evaluation.run(sqlroc.calibration_table, scores=probabilities))).is_empty()
+        and not (bins := of_shown(evaluation.run(sqlroc.calibration_table, scores=probabilities, **binning))).is_empty()
     ):
         charts["calibration"] = plot.calibration(bins, like=curves)
     return {

@@ -1,0 +1,73 @@
+-- The Poisson bootstrap: each observation enters a replicate a Poisson(1) number of times. That number
+-- is a hash of the seed, the replicate and the row's own values, so row order and threads cannot matter.
+
+-- Rows that are alike merge into one unit of `copies` observations, with the values of one of them.
+CREATE OR REPLACE MACRO sqlroc_units(input_rows) AS TABLE
+WITH observations AS (
+    SELECT
+        r.*,
+        CASE WHEN given.weight_kind = 'sampling' THEN CAST(weight AS DOUBLE) ELSE 1 END AS unit_weight,
+        hash(sqlroc_by_class(is_pos, if_tp, if_fp), sqlroc_by_class(is_pos, if_fn, if_tn)) AS costs
+    FROM query_table(input_rows) AS r CROSS JOIN sqlroc_given AS given
+    WHERE score IS NOT NULL
+),
+merged AS (
+    SELECT
+        grp, score, is_pos, unit_weight, hash(score, is_pos, unit_weight, costs) AS identity,
+        fsum(weight / unit_weight) AS copies, fsum(cost_flagged) AS cost_flagged, fsum(cost_passed) AS cost_passed
+    FROM observations
+    GROUP BY grp, score, is_pos, unit_weight, costs
+)
+SELECT
+    grp, score, is_pos, identity, copies, unit_weight,
+    cost_flagged / copies AS cost_flagged, cost_passed / copies AS cost_passed
+FROM merged;
+
+-- The chances of at most 0, 1, 2, ... draws, for a mean of up to 50.
+CREATE OR REPLACE MACRO sqlroc_poisson_steps(mean) AS
+list_transform(
+    generate_series(0, CAST(12 + 2.2 * mean AS BIGINT)),
+    lambda sqlroc_most: list_sum(list_transform(
+        generate_series(0, sqlroc_most), lambda sqlroc_k: exp(sqlroc_k * ln(mean) - mean - lgamma(sqlroc_k + 1))))
+);
+
+CREATE OR REPLACE MACRO sqlroc_uniform(bits) AS (CAST(bits >> 12 AS DOUBLE) + 0.5) / 4503599627370496;
+
+-- Above a mean of 50: a normal variate (Box-Muller), corrected for skew (Cornish-Fisher).
+CREATE OR REPLACE MACRO sqlroc_large_poisson(mean, z) AS greatest(0, round(mean + sqrt(mean) * z + (z * z - 1) / 6));
+
+CREATE OR REPLACE MACRO sqlroc_normal(bits) AS
+sqrt(-2 * ln(sqlroc_uniform(bits))) * cos(2 * pi() * sqlroc_uniform(hash(bits)));
+
+-- Each unit in each replicate, with how often it was drawn. Replicate 0 is the data as they are.
+CREATE OR REPLACE MACRO sqlroc_draws(units, samples) AS TABLE
+WITH poisson AS (
+    SELECT copies, sqlroc_poisson_steps(copies) AS steps
+    FROM (SELECT DISTINCT copies FROM query_table(units) WHERE copies <= 50)
+),
+chances AS (
+    SELECT u.*, steps, steps[1] AS none, steps[2] AS one, steps[3] AS two, steps[4] AS three
+    FROM query_table(units) AS u LEFT JOIN poisson USING (copies)
+),
+rolled AS (
+    SELECT c.* REPLACE (s.part AS grp), s.replicate, hash(xor(identity, salt)) AS bits, sqlroc_uniform(bits) AS roll
+    FROM chances AS c
+    JOIN query_table(samples) AS s ON c.grp IS NOT DISTINCT FROM s.grp
+)
+SELECT
+    *,
+    CASE
+        WHEN replicate = 0 THEN copies
+        WHEN roll < three THEN CAST(roll >= none AS DOUBLE) + CAST(roll >= one AS DOUBLE) + CAST(roll >= two AS DOUBLE)
+        WHEN copies <= 50 THEN len(list_filter(steps, lambda sqlroc_step: sqlroc_step <= roll))
+        ELSE sqlroc_large_poisson(copies, sqlroc_normal(bits))
+    END AS drawn
+FROM rolled;
+
+-- The draws as rows for the sweep, each `times` over.
+CREATE OR REPLACE MACRO sqlroc_repeat(draws, times) AS TABLE
+SELECT
+    grp, is_pos, score, unit_weight * repeats AS weight,
+    cost_flagged * repeats AS cost_flagged, cost_passed * repeats AS cost_passed, 0e0 AS cost_reviewed
+FROM (SELECT *, times AS repeats FROM query_table(draws))
+WHERE repeats > 0;

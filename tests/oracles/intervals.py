@@ -1,0 +1,83 @@
+"""Intervals for a rate, from the formulas of docs/uncertainty.md."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from oracles.base import ratio
+
+
+class Share(NamedTuple):
+    rate: float
+    low: float
+    high: float
+    rows: np.ndarray  # the hits and the misses, in effective rows
+    units: np.ndarray  # the weight of one such row
+
+
+def critical_z(level):
+    return stats.norm.ppf((1 + level) / 2)
+
+
+def kish(w):
+    return w.sum() ** 2 / (w @ w)
+
+
+def adjusted_n(rate, variance, k):
+    return (rate * (1 - rate) + 0.5 / k) / (variance + 0.5 / k**2)
+
+
+def wilson_ends(rate, n, level):
+    """The two rates from which this one lies z standard errors away."""
+    if np.isnan(rate + n):
+        return np.nan, np.nan
+    spread = critical_z(level) ** 2 / n
+    return np.sort(np.roots([1 + spread, -2 * rate - spread, rate**2]))
+
+
+def effective_n(hits, w, weight_kind):
+    if weight_kind != "sampling":
+        return w.sum()
+    rate = np.average(hits, weights=w)
+    return kish(w) if hits.all() or not hits.any() else rate * (1 - rate) / np.sum((w * (hits - rate) / w.sum()) ** 2)
+
+
+def wilson(hits, w, level, weight_kind):
+    if not len(w):
+        return np.nan, np.nan, np.nan
+    rate = np.average(hits, weights=w)
+    return rate, *wilson_ends(rate, effective_n(hits, w, weight_kind), level)
+
+
+def typical_weights(rows):
+    pos, neg = (ratio(rows.w**2 @ members, rows.w @ members) for members in (rows.y, ~rows.y))
+    return (neg if np.isnan(pos) else pos), (pos if np.isnan(neg) else neg)
+
+
+def design_effect(hits, w, weight_kind, clusters):
+    rate, n = np.average(hits, weights=w), len(np.unique(clusters))
+    spread = w * w if weight_kind == "sampling" else w
+    by_rows = adjusted_n(rate, spread @ (hits - rate) ** 2 / w.sum() ** 2, w.sum() ** 2 / spread.sum())
+    variance = ratio(n, n - 1) * np.sum(np.bincount(clusters, w * (hits - rate)) ** 2) / w.sum() ** 2
+    return np.maximum(by_rows / adjusted_n(rate, variance, kish(np.bincount(clusters, w))), 1)
+
+
+def share(hits, w, unseen, level, weight_kind, clusters=None, method="adjusted"):
+    if not len(w):
+        return Share(np.nan, np.nan, np.nan, np.full(2, np.nan), np.full(2, np.nan))
+    totals, unseen = np.array([w @ hits, w @ ~hits]), np.array(unseen)
+    units = np.full(2, w.sum() / effective_n(hits, w, weight_kind))
+    if weight_kind == "sampling" and method == "adjusted":
+        units = (np.array([w**2 @ hits, w**2 @ ~hits]) + unseen**2) / (totals + unseen)
+    if clusters is not None:
+        units *= design_effect(hits, w, weight_kind, clusters)
+    rows = totals / units
+
+    def least(side):
+        rate, few = rows[side] / rows.sum(), np.maximum(1, np.floor(rows[side] + 1e-9))
+        poisson = rate * stats.gamma.ppf(1 - level, few) / few if few <= 3 and method == "adjusted" else 1
+        in_rows = np.minimum(wilson_ends(rate, rows.sum(), level)[0], poisson)
+        return in_rows * units[side] / (in_rows * units[side] + (1 - in_rows) * units[1 - side])
+
+    return Share(totals[0] / totals.sum(), least(0), 1 - least(1), rows, units)
