@@ -82,6 +82,22 @@ def rates(study, frame):
             yield "`swap_set` rejects equal models", rejects(tests[column])
 
 
+def groups(study, frame):
+    """Each sample against the next, and against the next four together."""
+    if study.design == "clusters":
+        return
+    trial, threshold = pl.col("trial"), youden_threshold(study.curve)
+    pairs = [(trial // 2, trial % 2 > 0), (trial // 5, trial % 5 > 0)]
+    for pair, is_reference in pairs:
+        paired = frame.with_columns(pair=pair, is_reference=is_reference)
+        found = sqlroc.compare_groups(
+            paired, "y", "a", "is_reference", True, threshold, group_by="pair", **study.options
+        )
+        for _, tests in found.group_by("metric", maintain_order=True):
+            yield "`compare_groups` rejects equal groups", rejects(tests["p_value"])
+            yield "`compare_groups` covers", covers(tests, 0)
+
+
 def guarantees(study, frame):
     """An answer of `feasible = false` promises nothing, and so holds. Thinned negatives allow a guarantee of recall."""
     if study.positives < 20:
@@ -139,7 +155,7 @@ def bootstraps(rng):
 def cells(rng):
     for study in STUDIES:
         frame = study.samples(rng, min(MOST_TRIALS, max(2000, MOST_ROWS // (study.positives + study.negatives))))
-        for measure in areas, rates, guarantees, calibration:
+        for measure in areas, rates, groups, guarantees, calibration:
             yield from ((study, *figure) for figure in measure(study, frame))
     yield from bootstraps(rng)
 

@@ -1,28 +1,13 @@
 """Chooses fraud cutoffs on one month of generated card payments, and applies them to the next."""
 
-import numpy as np
 import polars as pl
+from payments import month_of_payments
 
 import sqlroc
 
 REVIEW_COST = 4
 REVIEWS_PER_CHANNEL = 1500
 KEEP_ONE_IN = 20
-
-
-def month_of_payments(seed, n=400_000):
-    rng = np.random.default_rng(seed)
-    is_online = rng.random(n) < 0.4
-    is_fraud = rng.random(n) < np.where(is_online, 0.008, 0.002)
-    return pl.DataFrame(
-        {
-            "channel": np.where(is_online, "online", "in store"),
-            "amount": rng.lognormal(3.5 + 0.8 * is_fraud, 1).round(2),
-            "risk": 1 / (1 + np.exp(5 - 2.6 * is_fraud - rng.normal(size=n))),
-            "is_fraud": is_fraud,
-        }
-    )
-
 
 # The analysts kept every fraud but only one honest payment in 20. A weight makes each stand for 20.
 january = (

@@ -30,9 +30,11 @@ from sqlroc.functions.cutoffs import (
     corner_cutoff,
     min_cost_cutoff,
     review_band,
+    share_budget,
     youden_cutoff,
 )
 from sqlroc.functions.errors import error_slices, misclassified
+from sqlroc.functions.monitoring import compare_groups, judge_cutoffs, score_stability
 from sqlroc.functions.uncertainty import (
     auc_ci,
     average_precision_ci,
@@ -68,6 +70,7 @@ __all__ = [
     "class_report",
     "compare_auc",
     "compare_cutoffs",
+    "compare_groups",
     "confusion_at",
     "confusion_ci",
     "confusion_matrix",
@@ -81,6 +84,7 @@ __all__ = [
     "gains_table",
     "install",
     "isotonic_calibration",
+    "judge_cutoffs",
     "min_cost_cutoff",
     "misclassified",
     "model_summary",
@@ -94,6 +98,8 @@ __all__ = [
     "roc_average",
     "roc_hull",
     "roc_points",
+    "score_stability",
+    "share_budget",
     "swap_set",
     "threshold_grid",
     "threshold_sweep",

@@ -18,6 +18,7 @@ from sqlroc.catalog.macros import all_macros
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 REFERENCE = ROOT / "docs" / "functions.md"
+WATCHING = ROOT / "docs" / "watching-a-model.md"
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -42,11 +43,13 @@ def with_cases(con):
 
 
 @pytest.fixture
-def folder(tmp_path, monkeypatch):
+def folder(tmp_path, monkeypatch, request):
     """A working folder like a checkout's root."""
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     monkeypatch.chdir(tmp_path)
     with_cases(sqlroc.connect("demo.duckdb")).close()
+    if "page" in request.fixturenames and request.getfixturevalue("page") == WATCHING:
+        runpy.run_path(ROOT / "examples/payments.py", run_name="__main__")
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sql")], ids=lambda page: page.name)
@@ -71,6 +74,9 @@ def test_python(folder, page):
     "page", [page for page in PAGES if "sqlroc " in "".join(blocks(page, "sh"))], ids=lambda page: page.name
 )
 def test_commands(folder, page):
+    if page == WATCHING:
+        with duckdb.connect("demo.duckdb") as con:
+            con.execute("".join(blocks(page, "sql")[:2]))
     printed = [command(*shlex.split(line)) for line in commands(page)]
     assert printed
     assert all(printed)
@@ -125,7 +131,8 @@ def test_the_polars_example():
     assert example["chart"].read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_fraud_example_gives_the_figures_of_the_guide():
+def test_the_fraud_example_gives_the_figures_of_the_guide(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples")
     example = runpy.run_path(ROOT / "examples/fraud.py")
     guide = (ROOT / "docs/choosing-a-cutoff.md").read_text(encoding="utf-8")
     for reviews in (example["cutoffs"]["tp"] + example["cutoffs"]["fp"], example["outcome"].sort("channel")["reviews"]):

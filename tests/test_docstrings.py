@@ -8,11 +8,7 @@ from functions.test_contract import BASE, FUNCTIONS, ROW_RESULTS, in_python
 
 import sqlroc
 
-CHARTS = {
-    f"plot.{name}": function
-    for name, function in inspect.getmembers(sqlroc.plot, inspect.isfunction)
-    if function.__module__ == "sqlroc.plot" and not name.startswith("_")
-}
+CHARTS = {f"plot.{name}": getattr(sqlroc.plot, name) for name in sqlroc.plot.__all__}
 PUBLIC = CHARTS | {
     name: function for name, function in inspect.getmembers(sqlroc, inspect.isfunction) if name in sqlroc.__all__
 }

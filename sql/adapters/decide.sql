@@ -18,3 +18,7 @@ SELECT
     CASE WHEN flagged THEN 0 ELSE pos END AS fn,
     CASE WHEN flagged THEN 0 ELSE neg END AS tn
 FROM compared;
+
+-- An aggregate over totals by class and decision, which take one sum a row and not four.
+CREATE OR REPLACE MACRO sqlroc_cell_total(is_pos, flagged, n, of_positives, of_flagged) AS
+sqlroc_total(CASE WHEN is_pos = of_positives AND flagged = of_flagged THEN n ELSE 0 END);

@@ -16,16 +16,15 @@ CASE WHEN sqlroc_is_collated() AND typeof(x) = 'VARCHAR' THEN encode(CAST(x AS V
 
 CREATE OR REPLACE MACRO sqlroc_is_plain_key(names) AS len(names) = 1 AND NOT sqlroc_is_collated();
 
-CREATE OR REPLACE MACRO sqlroc_packed(names) AS
+-- Of the columns' SQL.
+CREATE OR REPLACE MACRO sqlroc_packed(keys) AS
 CASE
-    WHEN len(names) = 0 THEN 'true'
-    WHEN sqlroc_is_plain_key(names) THEN 'sqlroc_source.' || sqlroc_quote(names[1])
+    WHEN len(keys) = 0 THEN 'true'
+    WHEN sqlroc_is_plain_key(keys) THEN keys[1]
     ELSE '{' || sqlroc_commas(list_transform(
-        names,
-        lambda sqlroc_name, sqlroc_i: format(
-            'g{0}: sqlroc_source.{1}'
-            || CASE WHEN sqlroc_is_collated() THEN ', b{0}: sqlroc_bytes(sqlroc_source.{1})' ELSE '' END,
-            sqlroc_i, sqlroc_quote(sqlroc_name))
+        keys,
+        lambda sqlroc_key, sqlroc_i: format(
+            'g{0}: {1}' || CASE WHEN sqlroc_is_collated() THEN ', b{0}: sqlroc_bytes({1})' ELSE '' END, sqlroc_i, sqlroc_key)
     )) || '}'
 END;
 
@@ -37,7 +36,7 @@ list_transform(
 -- The source's rows with sqlroc_grp, and with the column named by `key` as sqlroc_key.
 CREATE OR REPLACE MACRO sqlroc_keyed(source, group_by, key := NULL) AS TABLE
 FROM query(
-    'SELECT ' || sqlroc_packed(sqlroc_names(group_by)) || ' AS sqlroc_grp, '
-    || coalesce('sqlroc_source.' || sqlroc_quote(key), 'NULL::VARCHAR') || ' AS sqlroc_key, '
+    'SELECT ' || sqlroc_packed(list_transform(sqlroc_names(group_by), lambda sqlroc_name: 'sqlroc_source.' || sqlroc_quote(sqlroc_name)))
+    || ' AS sqlroc_grp, ' || coalesce('sqlroc_source.' || sqlroc_quote(key), 'NULL::VARCHAR') || ' AS sqlroc_key, '
     || '* FROM ' || sqlroc_relation(source) || ' AS sqlroc_source'
 );

@@ -40,3 +40,6 @@ CASE
         AND list_min(sqlroc_doubles(edges)) >= low AND list_max(sqlroc_doubles(edges)) <= high,
         'edges', left(CAST(edges AS VARCHAR), 200), 'a list of 1 to 10000 numbers ' || allowed || '.')
 END;
+
+CREATE OR REPLACE MACRO sqlroc_check_not_both(thresholds, max_points) AS
+sqlroc_expect(thresholds IS NULL OR max_points IS NULL, 'max_points', max_points, 'left out when thresholds are listed.');

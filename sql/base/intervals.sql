@@ -51,8 +51,9 @@ list_transform(
     ) / sqlroc_v[1]
 );
 
+-- An effective count is rounded down, unless it is only just short.
 CREATE OR REPLACE MACRO sqlroc_few(events, few_bounds) AS
-CASE WHEN events < 4 - 1e-9 THEN few_bounds[greatest(1, CAST(floor(events + 1e-9) AS BIGINT))] ELSE 1 END;
+CASE WHEN events < 3.875 THEN few_bounds[greatest(1, CAST(floor(events + 0.125) AS BIGINT))] ELSE 1 END;
 
 CREATE OR REPLACE MACRO sqlroc_low_share(hits, misses, z, few_bounds) AS
 least(

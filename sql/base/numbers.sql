@@ -27,6 +27,10 @@ END;
 CREATE OR REPLACE MACRO sqlroc_fits(amount, capacity) AS
 coalesce(amount - sqlroc_slack(amount) <= sqlroc_double(capacity), true);
 
+-- The tighter of a number of rows and a share of them.
+CREATE OR REPLACE MACRO sqlroc_capacity(max_flagged, max_flag_rate, n_scored) AS
+least(sqlroc_double(max_flagged), sqlroc_double(max_flag_rate) * n_scored * (1 + 1e-12));
+
 -- A NULL rate meets only a minimum of 0.
 CREATE OR REPLACE MACRO sqlroc_reaches(rate, minimum) AS coalesce(rate, 0) >= minimum * (1 - 1e-12);
 

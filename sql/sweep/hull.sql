@@ -1,4 +1,4 @@
--- The convex hull of one or more ROC curves.
+-- The convex hull of curves that rise from (0, 0) to (1, 1).
 
 -- Positive where (x, y) lies above the line from (x0, y0) to (x1, y1).
 CREATE OR REPLACE MACRO sqlroc_height(x, y, x0, y0, x1, y1) AS (x1 - x0) * (y - y0) - (y1 - y0) * (x - x0);
@@ -21,9 +21,12 @@ WITH placed AS (
     SELECT grp, score, sqlroc_reached(fp, n_neg) AS x, sqlroc_reached(tp, n_pos) AS y
     FROM sqlroc_corners_in_two_passes(input_rows)
     WHERE weight > 0 AND n_neg > 0
-),
-sifted AS (
-    FROM placed
+)
+FROM sqlroc_sifted('placed');
+
+CREATE OR REPLACE MACRO sqlroc_sifted(placed_points) AS TABLE
+WITH sifted AS (
+    FROM query_table(placed_points)
     WINDOW near AS (PARTITION BY grp ORDER BY score DESC)
     QUALIFY lead(score) OVER near IS DISTINCT FROM score
         AND sqlroc_above_chord(x, y, lag(x, 1) OVER near, lag(y, 1) OVER near, lead(x, 1) OVER near, lead(y, 1) OVER near)

@@ -8,11 +8,11 @@ CASE WHEN sqlroc_check_choice('rule', rule, ['youden', 'corner', 'min_cost', 'be
     AND sqlroc_check_metric(maximize)
     AND sqlroc_check_limits(min_recall, min_specificity, min_precision, max_flagged, max_flag_rate)
 THEN sqlroc_expect(
-    rule = 'best' OR (maximize = 'f1' AND min_recall + min_specificity + min_precision = 0 AND max_flag_rate = 1),
-    'rule', rule, '''best'' when maximize, a minimum or max_flag_rate is given.'
+    rule = 'best' OR (maximize = 'f1' AND min_recall + min_specificity + min_precision = 0),
+    'rule', rule, '''best'' when maximize or a minimum is given.'
 ) AND sqlroc_expect(
-    rule IN ('best', 'min_cost') OR max_flagged IS NULL,
-    'rule', rule, '''best'' or ''min_cost'' when max_flagged is given.'
+    rule IN ('best', 'min_cost') OR max_flagged IS NULL AND max_flag_rate = 1,
+    'rule', rule, '''best'' or ''min_cost'' when max_flagged or max_flag_rate is given.'
 ) END;
 
 CREATE OR REPLACE MACRO sqlroc_has_costs(rule, cost_fp, cost_fn) AS
@@ -41,7 +41,8 @@ SELECT
     CASE rule
         WHEN 'corner' THEN sqlroc_corner_can_win(grp, pos, tp, fp, best_fp, fn, tn, best_tn)
         WHEN 'min_cost' THEN sqlroc_cost_can_win(
-            grp, upside, total_cost, best_cost, all_gains, n_flagged, best_flagged, given.limits['max_flagged'])
+            grp, upside, total_cost, best_cost, all_gains, n_flagged, best_flagged,
+            sqlroc_capacity(given.limits['max_flagged'], given.limits['max_flag_rate'], n_scored))
         WHEN 'best' THEN sqlroc_best_can_win(
             grp, pos, neg, tp, fp, best_fp, fn, tn, best_tn, n_flagged, best_flagged, n_scored, given.maximize, given.limits)
         ELSE sqlroc_youden_can_win(grp, pos, fp, best_fp, fn, n_pos, n_neg)
@@ -52,7 +53,7 @@ FROM query_table(bin_points) AS b CROSS JOIN sqlroc_given AS given;
 CREATE OR REPLACE MACRO sqlroc_choose(points, rule) AS TABLE
 WITH by_youden AS (FROM sqlroc_youden_rule(points)),
 by_corner AS (FROM sqlroc_corner_rule(points)),
-by_min_cost AS (FROM sqlroc_cost_rule(points, given.limits['max_flagged'])),
+by_min_cost AS (FROM sqlroc_cost_rule(points, sqlroc_capacity(given.limits['max_flagged'], given.limits['max_flag_rate'], n_scored))),
 by_best AS (FROM sqlroc_best_rule(points, sqlroc_metric(given.maximize, tp, fp, fn, tn), given.limits))
 SELECT grp, chosen
 FROM query_table(CASE WHEN rule IN ('corner', 'min_cost', 'best') THEN 'by_' || rule ELSE 'by_youden' END);

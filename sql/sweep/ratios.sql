@@ -25,7 +25,7 @@ GROUP BY grp;
 -- One side of a ratio: its value, the ends of its own interval, and the standard error of its logarithm around `middle`.
 CREATE OR REPLACE MACRO sqlroc_term(value, low, high, middle, error) AS {
     'value': value, 'down': -ln(sqlroc_ratio(NULLIF(low, 0), value)), 'up': ln(sqlroc_ratio(NULLIF(high, 0), value)),
-    'middle': middle, 'error': error
+    'low': low, 'high': high, 'middle': middle, 'error': error
 };
 
 CREATE OR REPLACE MACRO sqlroc_together(u, v, correlation) AS exp(sqlroc_clamp(sqrt(u * u + v * v + 2 * correlation * u * v), 0, 300));
@@ -69,6 +69,8 @@ ratios AS (
 spans AS (
     SELECT
         r.*, sqlroc_ratio(top.value, bottom.value) AS estimate, sqlroc_ratio(top.middle, bottom.middle) AS middle,
+        -- 0 over 0 says nothing, and neither does infinity over infinity.
+        middle > 0 AND (top.value > 0 OR top.value IS DISTINCT FROM bottom.value) AS is_defined,
         sqlroc_together(given.z * top.error, given.z * bottom.error, correlation) AS span,
         CASE WHEN fewest < 10 - 1e-9 THEN sqlroc_together(top.down, bottom.up, correlation) END AS span_down,
         CASE WHEN fewest < 10 - 1e-9 THEN sqlroc_together(top.up, bottom.down, correlation) END AS span_up
@@ -76,8 +78,12 @@ spans AS (
 )
 SELECT
     grp, metric, estimate, top.value AS if_positive, bottom.value AS if_negative,
-    CASE WHEN middle > 0 THEN least(middle / span, estimate, estimate / span_down) END AS ci_low,
-    CASE WHEN middle > 0 THEN greatest(middle * span, estimate, estimate * span_up) END AS ci_high
+    CASE WHEN is_defined THEN least(
+        middle / span, estimate, estimate / span_down, CASE WHEN estimate IS NULL THEN sqlroc_ratio(top.low, bottom.high) END
+    ) END AS ci_low,
+    CASE WHEN is_defined THEN greatest(
+        middle * span, estimate, estimate * span_up, CASE WHEN estimate = 0 THEN sqlroc_ratio(top.high, bottom.low) END
+    ) END AS ci_high
 FROM spans;
 
 -- Bayes' rule: the chance of a positive after a result with this likelihood ratio.

@@ -2,11 +2,20 @@
 
 -- The cells of each group's clusters, and the squares that their variances need.
 CREATE OR REPLACE MACRO sqlroc_cluster_cells(decided_rows) AS TABLE
+WITH by_cell AS (
+    SELECT
+        grp, key, is_pos, flagged, sqlroc_total(weight) AS n, sum(sqlroc_times(weight, weight)) AS squares,
+        bool_and(sqlroc_is_probability(score, is_lower)) AS is_probability
+    FROM query_table(decided_rows)
+    GROUP BY grp, key, sqlroc_bytes(key), is_pos, flagged
+)
 SELECT
-    grp,
-    sqlroc_total(tp) AS tp, sum(sqlroc_times(tp, tp)) AS tp2, sqlroc_total(fp) AS fp, sum(sqlroc_times(fp, fp)) AS fp2,
-    sqlroc_total(fn) AS fn, sum(sqlroc_times(fn, fn)) AS fn2, sqlroc_total(tn) AS tn, sum(sqlroc_times(tn, tn)) AS tn2
-FROM query_table(decided_rows)
+    grp, bool_and(is_probability) AS has_probabilities,
+    sqlroc_cell_total(is_pos, flagged, n, true, true) AS tp, sqlroc_cell_total(is_pos, flagged, squares, true, true) AS tp2,
+    sqlroc_cell_total(is_pos, flagged, n, false, true) AS fp, sqlroc_cell_total(is_pos, flagged, squares, false, true) AS fp2,
+    sqlroc_cell_total(is_pos, flagged, n, true, false) AS fn, sqlroc_cell_total(is_pos, flagged, squares, true, false) AS fn2,
+    sqlroc_cell_total(is_pos, flagged, n, false, false) AS tn, sqlroc_cell_total(is_pos, flagged, squares, false, false) AS tn2
+FROM by_cell
 GROUP BY grp, key, sqlroc_bytes(key);
 
 -- One cell, or two together. `unseen` is the typical weight of the heaviest class that could fall there.
@@ -22,7 +31,7 @@ WITH weighed_cells AS (
     FROM query_table(cells)
     WINDOW whole AS (PARTITION BY grp)
 )
-SELECT grp, unnest([
+SELECT grp, has_probabilities, unnest([
     {'metric': 'accuracy', 'hit': sqlroc_side(tp + tn, tp2 + tn2, either), 'miss': sqlroc_side(fp + fn, fp2 + fn2, either)},
     {'metric': 'precision', 'hit': sqlroc_side(tp, tp2, p), 'miss': sqlroc_side(fp, fp2, n)},
     {'metric': 'recall', 'hit': sqlroc_side(tp, tp2, p), 'miss': sqlroc_side(fn, fn2, p)},
@@ -36,7 +45,7 @@ FROM weighed_cells;
 CREATE OR REPLACE MACRO sqlroc_rate_intervals(cells) AS TABLE
 WITH rate_sums AS (
     SELECT
-        grp, metric, fsum(hit.total) AS hits, fsum(miss.total) AS misses,
+        grp, metric, bool_and(has_probabilities) AS has_probabilities, fsum(hit.total) AS hits, fsum(miss.total) AS misses,
         sqlroc_spread(min(given.is_sampling), hits, sum(hit.squares)) AS hit_squares, min(hit.unseen) AS unseen_hit,
         sqlroc_spread(min(given.is_sampling), misses, sum(miss.squares)) AS miss_squares, min(miss.unseen) AS unseen_miss,
         sum(hit.total * hit.total) AS cluster_hits, sum(miss.total * miss.total) AS cluster_misses,
@@ -60,7 +69,7 @@ rate_sizes AS (
 ),
 rate_units AS (
     SELECT
-        grp, metric, hits, misses,
+        grp, metric, has_probabilities, hits, misses,
         CASE WHEN given.is_clustered THEN sqlroc_clamp(n_by_rows / n_by_clusters, 1, sqlroc_infinity()) ELSE 1 END AS design_effect,
         sqlroc_ratio(hits + misses, sqlroc_effective_n(given.is_sampling, hits, misses, hit_squares, miss_squares)) AS shared_unit,
         given.is_sampling AND given.is_adjusted AS has_own_units,

@@ -4,6 +4,7 @@ import inspect
 import numbers
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from enum import Enum, auto
 from types import NoneType, UnionType
@@ -151,5 +152,12 @@ def _described(kind: Any) -> str:
         return f"one of {', '.join(get_args(kind))}"
     if origin is Iterable:
         return f"a list, each item {_described(next(_parts(get_args(kind)[0])))}"
-    words = {int: "a number", float: "a number", bool: "True or False", str: "text", Callable: "a function"}
+    words = {
+        int: "a number",
+        float: "a number",
+        bool: "True or False",
+        str: "text",
+        Callable: "a function",
+        date: "a date",
+    }
     return words.get(origin, "a Polars DataFrame, as the cutoff functions return it")

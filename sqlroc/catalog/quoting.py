@@ -2,6 +2,7 @@
 
 import numbers
 from collections.abc import Iterable, Sequence
+from datetime import date
 from decimal import Decimal
 
 import numpy as np
@@ -30,6 +31,8 @@ def _literal(value: object) -> str:
             return "true" if value else "false"
         case str():
             return exp.Literal.string(value).sql("duckdb")
+        case date():
+            return _literal(value.isoformat())
         case numbers.Integral():
             return str(int(value))
         case numbers.Real() | Decimal():

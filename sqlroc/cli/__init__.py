@@ -18,7 +18,8 @@ import sqlroc
 from sqlroc import interrupts
 from sqlroc.catalog import macros
 from sqlroc.catalog.names import listing
-from sqlroc.cli import evaluation, formats, termination
+from sqlroc.cli import evaluation, formats, requirements, termination
+from sqlroc.cli.request import Request
 from sqlroc.database.storage import opens_in_duckdb_1_4
 from sqlroc.errors import SqlrocError
 
@@ -57,6 +58,10 @@ WeightKind = Annotated[
 Threshold = Annotated[float | None, option("The threshold to judge; 0.5 for probabilities.", metavar="NUMBER")]
 CostFp = Annotated[str | None, option("The cost of a false positive.", metavar="NUMBER|COL")]
 CostFn = Annotated[str | None, option("The cost of a false negative.", metavar="NUMBER|COL")]
+Period = Annotated[str | None, option("Group by day, week, month, quarter or year.", metavar="COL:UNIT")]
+Reference = Annotated[
+    str | None, option("The period to compare the others with, such as 2026-01 or any day of it.", metavar="PERIOD")
+]
 Lower = Annotated[bool, typer.Option("--lower-is-positive", help="Low scores mean positive.")]
 
 
@@ -94,12 +99,18 @@ def evaluate(
     positive: Positive = None,
     negative: Negative = None,
     group_by: GroupBy = None,
+    period: Period = None,
+    reference: Reference = None,
     weight: Weight = None,
     weight_kind: WeightKind = None,
     lower_is_positive: Annotated[list[str] | None, option("A score whose low values mean positive.")] = None,
     threshold: Threshold = None,
     cost_fp: CostFp = None,
     cost_fn: CostFn = None,
+    require: Annotated[
+        list[str] | None,
+        option("Exit with status 3 unless this holds in every group. Repeat it for several.", metavar="'auc>=0.8'"),
+    ] = None,
     output: Annotated[Literal["text", "json", "csv"], typer.Option("--format", help="What to print.")] = "text",
     html: Annotated[Path | None, option("Also write a report that works offline.", metavar="OUT")] = None,
     slice_by: Annotated[
@@ -107,10 +118,12 @@ def evaluate(
     ] = None,
 ) -> None:
     """Judge the models in a file, and choose their cutoffs."""
-    request = evaluation.Request(
+    request = Request(
         file, label, score, table, positive or [], negative or [], group_by or [], weight, weight_kind,
         lower_is_positive or [], threshold, number_or_column(cost_fp), number_or_column(cost_fn), slice_by or [],
+        column_and_unit(period), reference,
     )  # fmt: skip
+    gates = [requirements.parse(text, request) for text in require or []]
     if slice_by and not html:
         raise SqlrocError("--slice-by is for the report. Add --html report.html.")
     if html:
@@ -129,6 +142,9 @@ def evaluate(
         disclosure = f" It shows values of {listing(shown_columns)}." if shown_columns else ""
         hint = "" if slice_by else " To see where the model goes most wrong, add --slice-by COL."
         print(f"Wrote {html}.{disclosure}{hint}", file=sys.stderr)
+    if failures := requirements.unmet(gates, found):
+        print(*failures, sep="\n", file=sys.stderr)
+        raise typer.Exit(requirements.UNMET)
 
 
 @app.command(cls=Command)
@@ -162,7 +178,9 @@ def views(
     positive: Positive = None,
     negative: Negative = None,
     group_by: GroupBy = None,
-    period: Annotated[str | None, option("Group by day, week, month, quarter or year.", metavar="COL:UNIT")] = None,
+    period: Period = None,
+    reference: Reference = None,
+    cutoffs: Annotated[str | None, option("A table of deployed cutoffs to judge.", metavar="TABLE")] = None,
     weight: Weight = None,
     weight_kind: WeightKind = None,
     lower_is_positive: Lower = False,
@@ -180,7 +198,7 @@ def views(
             group_by=group_by or (),
             period=column_and_unit(period), weight=weight, weight_kind=weight_kind, lower_is_positive=lower_is_positive,
             threshold=threshold, cost_fp=number_or_column(cost_fp), cost_fn=number_or_column(cost_fn),
-            materialize=materialize,
+            cutoffs=cutoffs, reference=reference, materialize=materialize,
         )  # fmt: skip
     print(f"Created {'tables' if materialize else 'views'} in {database}:", *names, sep="\n  ")
     if not opens_in_duckdb_1_4(database):
@@ -243,7 +261,7 @@ def name_and_value(setting: str) -> tuple[str, Any]:
         raise SqlrocError(f"--set is {setting!r}, but must be NAME=VALUE, such as max_points=100.")
     if name == "period":
         return name, column_and_unit(text)
-    if name == "thresholds":
+    if name in ("thresholds", "edges"):
         return name, [number_or_column(each) for each in text.strip("[]").split(",")]
     if text.lower() in ("true", "false"):
         return name.replace("-", "_"), text.lower() == "true"

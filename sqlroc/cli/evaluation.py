@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 import sqlroc
+from sqlroc.catalog import periods
 from sqlroc.catalog.declarations import DECLARED, DEFAULT_THRESHOLD, Role
-from sqlroc.catalog.names import find, listed, listing, refuse_clashes
-from sqlroc.catalog.quoting import Sql, identifier, macro_call
+from sqlroc.catalog.names import listed, listing, refuse_clashes
+from sqlroc.catalog.quoting import Sql, identifier, literal, macro_call
+from sqlroc.cli.request import PERIOD, Request
 from sqlroc.data.sources import Needs, lend, meet_half_floats, open_source
 from sqlroc.database.storage import Connection
 from sqlroc.errors import SqlrocError, translated_errors
@@ -38,52 +39,6 @@ RULES: dict[str, tuple[str, str, list[pl.Expr]]] = {
 
 
 @dataclass
-class Request:
-    file: Path
-    label: str
-    scores: list[str]
-    table: str | None = None
-    positive: list[str] = field(default_factory=list)
-    negative: list[str] = field(default_factory=list)
-    group_by: list[str] = field(default_factory=list)
-    weight: str | None = None
-    weight_kind: str | None = None
-    lower_is_positive: list[str] = field(default_factory=list)
-    threshold: float | None = None
-    cost_fp: float | str | None = None
-    cost_fn: float | str | None = None
-    slice_by: list[str] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        if (self.cost_fp is None) != (self.cost_fn is None):
-            raise SqlrocError("give both --cost-fp and --cost-fn, or neither.")
-        if self.weight_kind and not self.weight:
-            raise SqlrocError("--weight-kind needs --weight.")
-        refuse_clashes(self.keys)
-        if len(set(self.scores)) < len(self.scores):
-            raise SqlrocError(f"a score is given twice: {listing(self.scores)}.")
-        self.lower_is_positive = [self.scores[find(name, self.scores, kind="score")] for name in self.lower_is_positive]
-
-    @property
-    def costs(self) -> dict[str, Any]:
-        return {} if self.cost_fp is None else {"cost_fp": self.cost_fp, "cost_fn": self.cost_fn}
-
-    @property
-    def has_intervals(self) -> bool:
-        return self.weight is None or self.weight_kind is not None
-
-    @property
-    def keys(self) -> list[str]:
-        """The columns that tell one curve from another."""
-        return ["model"] * (len(self.scores) > 1) + self.group_by
-
-    @property
-    def slice_columns(self) -> dict[str, str]:
-        """The names to slice by, under aliases that cannot clash with a label, score or group."""
-        return {f"sqlroc_slice{index}": name for index, name in enumerate(dict.fromkeys(self.slice_by))}
-
-
-@dataclass
 class Evaluation:
     request: Request
     con: Connection
@@ -102,7 +57,8 @@ class Evaluation:
         directions = [score in self.request.lower_is_positive for score in scores]
         score = scores if len(self.request.scores) > 1 else scores[0]
         data, con = (self.frame, None) if self.frame is not None and table == TABLE else (table, self.con)
-        return function(data, LABEL, score, lower_is_positive=directions, **self._shared() | {"con": con} | own)
+        label = [LABEL] * ("label" in DECLARED[function.__name__].roles)
+        return function(data, *label, score, lower_is_positive=directions, **self._shared() | {"con": con} | own)
 
     def _shared(self) -> dict[str, Any]:
         return {"group_by": self.request.group_by, "weight": self.request.weight, "con": self.con}
@@ -135,6 +91,17 @@ class Evaluation:
                 rows = self.chosen.filter(rule=rule).drop("rule")
                 figures = rows.columns[rows.columns.index("tp") :]
                 results[function] = rows.select(*self.key_columns(), "threshold", *measures, *figures)
+        if request.reference:
+            self._compare_periods()
+
+    def _compare_periods(self) -> None:
+        request = self.request
+        against: dict[str, Any] = {"across": PERIOD, "reference": request.reference, "group_by": request.group_by[:-1]}
+        self.results["score_stability"] = self.run(sqlroc.score_stability, **against)
+        if request.has_intervals:
+            self.results["compare_groups"] = self._at_thresholds(
+                sqlroc.compare_groups, DEFAULT_THRESHOLD, weight_kind=request.weight_kind, **against
+            )
 
     def _with_intervals(self, cutoffs: pl.DataFrame) -> pl.DataFrame:
         """Adds those of each row's recall and specificity. Only sampling weights need another look at the rows."""
@@ -147,10 +114,10 @@ class Evaluation:
             squares = cutoffs.drop(COUNTS).join(found, on, "left", nulls_equal=True, maintain_order="left")
         cells = pl.concat([cutoffs.select(COUNTS), squares.select(pl.col(COUNTS).name.suffix("2"))], how="horizontal")
         with ExitStack() as cleanup:
-            table = lend(self.con, cells.with_row_index("grp"), cleanup)
+            table = lend(self.con, cells.with_row_index("grp").with_columns(has_probabilities=True), cleanup)
             intervals = self.con.sql(f"FROM {macro_call('sqlroc_cell_intervals', [table, is_sampling], {})}").pl()
         refuse_clashes([*self.request.keys, *intervals.columns])
-        return cutoffs.hstack(intervals)
+        return cutoffs.hstack(intervals.select(pl.when(cutoffs["threshold"].is_not_null()).then(pl.all()).name.keep()))
 
     def _given_thresholds(self) -> dict[str, float]:
         """Scores may have different scales, and a threshold is meant for those on whose scale it lies."""
@@ -289,13 +256,18 @@ def sqlroc_confusion_at_cutoffs(
 @contextmanager
 def evaluate(request: Request, *, on_step: Callable[[str], None]) -> Iterator[Evaluation]:
     """Reads the columns that the request names, once, and keeps them open for further questions."""
-    needs = Needs()
-    given = {"label": request.label, "weight": request.weight, "group_by": request.group_by, **request.costs}
+    needs, groups = Needs(), request.group_by[: -1 if request.period else None]
+    given = {"label": request.label, "weight": request.weight, "group_by": groups, **request.costs}
     label = DECLARED["compare_cutoffs"].bind(given, needs.add)["label"]
     for score in request.scores:
         needs.add(score, Role.SCORE.reading)
     columns = {needs.name(alias): alias for alias in needs.columns if alias != label}
     columns |= {alias: needs.add(name, "key") for alias, name in request.slice_columns.items()}
+    if request.period:
+        if PERIOD in map(str.lower, columns):
+            raise SqlrocError("--period adds the column 'period', so no other option may name one so. Rename it.")
+        moment = f"sqlroc_moment({literal(request.period[0])}, {needs.add(request.period[0], 'key')})"
+        columns[PERIOD] = periods.of_moment(moment, request.period[1], "{}")
     on_step("reading")
     with translated_errors(), ExitStack() as cleanup:
         source = cleanup.enter_context(open_source(request.file, needs, None, request.table))

@@ -23,6 +23,8 @@ class TextTable:
 def rate(value: float | None) -> str:
     if value is None:
         return MISSING
+    if 0 < abs(value) < 0.00001:
+        return f"{value:.1e}"
     return f"{value:.{5 if 0 < abs(value) < 0.001 else 4 if 0 < abs(value) < 0.01 else 3}f}"
 
 
@@ -97,7 +99,7 @@ def _models(evaluation: Evaluation) -> TextTable:
     cells: dict[str, Any] = {"AUC": (rate, "auc")}
     if "auc_ci" in results:
         cells["95% interval"] = (interval, "auc_ci_low", "auc_ci_high")
-    cells["avg precision"] = (rate, "average_precision")
+    cells |= {"Gini": (rate, "gini"), "KS": (rate, "ks"), "avg precision": (rate, "average_precision")}
     if "confusion_at" in results and results["confusion_at"]["threshold"].n_unique() == 1:
         cells[f"accuracy at {threshold(results['confusion_at']['threshold'][0])}"] = (rate, "accuracy")
     elif "confusion_at" in results:
@@ -110,6 +112,27 @@ def _models(evaluation: Evaluation) -> TextTable:
 
 def _sizes(evaluation: Evaluation) -> dict[str, Any]:
     return {counted(evaluation, "rows"): (amount, "n"), counted(evaluation, "positives"): (amount, "n_pos")}
+
+
+def _monitoring(evaluation: Evaluation) -> list[TextTable]:
+    moves: dict[str, Any] = {counted(evaluation, "scored rows"): (amount, "n"), "mean score": (rate, "mean_score")}
+    moves |= {"PSI": (rate, "psi"), "KS": (rate, "ks")}
+    changes: dict[str, Any] = {
+        "figure": (name, "metric"),
+        "now": (rate, "estimate"),
+        "reference": (rate, "reference_estimate"),
+    }
+    changes |= {"difference": (rate, "difference")}
+    test = {"95% interval": (interval, "ci_low", "ci_high"), "p-value": (p_value, "p_value")}
+    against = f"(against the period from {evaluation.request.reference})"
+    return [
+        _table(evaluation, f"{title} {against}", evaluation.results[function], cells, n_names)
+        for function, title, cells, n_names in [
+            ("score_stability", "Stability of the scores", moves, 0),
+            ("compare_groups", "Change in the figures", changes | test, 1),
+        ]
+        if function in evaluation.results
+    ]
 
 
 def tables(evaluation: Evaluation, cutoffs: pl.DataFrame) -> list[TextTable]:
@@ -136,6 +159,7 @@ def tables(evaluation: Evaluation, cutoffs: pl.DataFrame) -> list[TextTable]:
                 1,
             )
         )
+    found += _monitoring(evaluation)
     rules: dict[str, Any] = {"rule": (name, "sqlroc_rule"), "threshold": (threshold, "threshold")}
     rules |= {column: (rate, column) for column in ("recall", "specificity", "precision")}
     rules |= {counted(evaluation, column): (amount, column) for column in ("tp", "fp", "fn", "tn")}
@@ -160,6 +184,8 @@ def verdict(evaluation: Evaluation) -> str:
         beating = (summary["accuracy"] > summary["baseline_accuracy"]).drop_nulls()
         ending = f" Of {len(beating):,} accuracies, {beating.sum():,} beat their baseline." if len(beating) else ""
         areas = judged["auc"].sort()
+        if len(areas) == 1:
+            return f"One curve has an AUC, which is {rate(areas[0])}.{ending}"
         return f"The AUC runs from {rate(areas[0])} to {rate(areas[-1])} over {len(areas):,} curves.{ending}"
     if evaluation.best_curves().is_empty():
         return f"No model ranks best: {_why_unranked(evaluation, evaluation.ranking['n'][0])}."

@@ -2,7 +2,8 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
 from duckdb import DuckDBPyConnection
 
@@ -35,12 +36,26 @@ class Recipe:
     cost_fp: float | str | None = None
     cost_fn: float | str | None = None
     shown: list[str] = field(default_factory=list)  # the source's columns that the errors view shows
+    reference: str | None = None
+    cutoffs: list[str] | None = None  # the parts of its name
+    cutoffs_by: list[str] = field(default_factory=list)
 
     @classmethod
     def from_comment(cls, comment: str) -> "Recipe | None":
         if not comment.startswith(_OPENING):
             return None
         return cls(**json.loads(comment.removeprefix(_OPENING).removesuffix(MARK)))
+
+    @property
+    def tables(self) -> str:
+        """The names of what the view reads."""
+        return ", ".join(identifier(*parts) for parts in (self.source, self.cutoffs) if parts)
+
+    def of_view(self, view: str) -> "Recipe":
+        """Each view records only what it uses of what not all views use."""
+        unused: dict[str, Any] = {} if view == "errors" else {"shown": []}
+        unused |= {} if view == "deployed" else {"cutoffs": None, "cutoffs_by": []}
+        return replace(self, view=view, **unused)
 
     def comment(self) -> str:
         fields = asdict(self) | {"lower_is_positive": bool(self.lower_is_positive)}
@@ -62,6 +77,9 @@ class Recipe:
             cost_fp=column_or_number(self.cost_fp),
             cost_fn=column_or_number(self.cost_fn),
             row_columns=self._plain_columns(con) if self.shown else {},
+            reference=self.reference,
+            cutoffs=identifier(*self.cutoffs) if self.cutoffs else None,
+            cutoffs_by=self.cutoffs_by,
         )
 
     def _plain_columns(self, con: DuckDBPyConnection) -> dict[str, Sql]:

@@ -23,7 +23,7 @@ def upgrade(con: DuckDBPyConnection) -> None:
     schemas = {home} | {schema for schema, _, _ in con.execute(OUR_MACROS).fetchall()}
     found = dependents(con)
     recipes = _recipes(con, [each for each in found if each.is_ours])
-    reads = {each: identifier(*recipes[each].source) if each in recipes else each.query for each in found}
+    reads = {each: recipes[each].tables if each in recipes else each.query for each in found}
     views = [each for each in in_order(reads) if each.is_view]
     comments = _column_comments(con)
 

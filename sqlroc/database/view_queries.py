@@ -2,15 +2,16 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
+from sqlroc.catalog import periods
 from sqlroc.catalog.declarations import DECLARED, Declaration
 from sqlroc.catalog.macros import read_sql, table_macro
-from sqlroc.catalog.names import listing
 from sqlroc.catalog.quoting import Sql, identifier, literal
 from sqlroc.errors import SqlrocError
 
 VIEWS = ["summary", "roc", "pr", "sweep", "cutoffs", "costs", "gains", "calibration", "errors"]
-PERIODS = ["day", "week", "month", "quarter", "year"]
+INTERVALS = ["ci_low", "ci_high", "p_value", "ratio_low", "ratio_high"]
 
 
 @dataclass
@@ -29,21 +30,25 @@ class ViewSpec:
     cost_fp: Sql | None = None
     cost_fn: Sql | None = None
     row_columns: dict[str, Sql] = field(default_factory=dict)  # what the errors view shows of each row
-    in_utc: str = "make_timestamp(epoch_us({}))"  # so that periods do not follow the reader's time zone
+    in_utc: str = periods.IN_UTC
+    reference: str | None = None  # the first day of the period that the others are compared with
+    cutoffs: Sql | None = None  # the table of deployed cutoffs
+    cutoffs_by: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         if (self.cost_fp is None) != (self.cost_fn is None):
             raise SqlrocError("give both cost_fp and cost_fn, or neither.")
-        if self.period is not None and (len(self.period) != 2 or self.period[1] not in PERIODS):
-            raise SqlrocError(f"period is {self.period!r}, but must be a column and one of {listing(PERIODS)}.")
+        periods.check(self.period, self.reference)
+
+    @property
+    def views(self) -> list[str]:
+        return VIEWS + ["deployed"] * bool(self.cutoffs) + ["stability", "change"] * bool(self.reference)
 
     @property
     def keys(self) -> dict[str, str]:
         keys: dict[str, str] = {name: identifier(name) for name in self.group_by}
         if self.period:
-            column, unit = self.period
-            in_utc = self.in_utc.format(identifier(column))
-            keys["period"] = f"CAST(date_trunc({literal(unit)}, {in_utc}) AS DATE)"
+            keys["period"] = periods.of_moment(identifier(self.period[0]), self.period[1], self.in_utc)
         if len({name.lower() for name in keys}) < len(self.group_by) + bool(self.period):
             raise SqlrocError("two group columns have one name. With period=, no other may be named 'period'.")
         return keys
@@ -65,6 +70,8 @@ class ViewSpec:
         if view == "errors":
             for index, (name, value) in enumerate(self.row_columns.items()):
                 columns[f"sqlroc_r{index}"], shown[f"sqlroc_r{index}"] = value, name
+        if view == "deployed":
+            columns |= self._cutoff_keys
         # By these names the macros know to let a filter on a group through. Without groups they have a quicker way.
         weighing = "weighted" if self.weight else "unweighted"
         rows = f"sqlroc_{weighing}_view" if groups else "sqlroc_predictions"
@@ -79,18 +86,40 @@ class ViewSpec:
             "direction": "ASC" if self.lower_is_positive else "DESC",
             "any_scale": literal(view == "errors" and self.threshold is not None),
             "finite_threshold": f"NULLIF(threshold, CAST('{flags_nothing}' AS DOUBLE)) AS threshold",
+            "cost_columns": ", total_cost, mean_cost" if self.cost_fp else "",
         }
+        fields |= self._monitoring_fields(list(groups))
         templates = ["on_probabilities"] * (view in ("calibration", "errors"))
         templates.append("costs_by_ratio" if view == "costs" and not self.cost_fp else view)
         body = "".join(read_sql("views", f"{name}.sql") for name in templates)
         (function,) = (DECLARED[name] for name in re.findall(r"FROM (\w+)\(", body))
-        fields["options"] = self._options(function, list(groups), threshold=0.5 if view == "errors" else None)
+        own: dict[str, Any] = {"group_by": list(groups)[: -1 if "across" in function.roles else None]}
+        own |= {"cutoffs_by": list(self._cutoff_keys)}
+        if view == "errors" and self.threshold is None:
+            own["threshold"] = 0.5
+        if view == "change":  # The estimates are the same for either kind.
+            own["weight_kind"] = self.weight_kind or "sampling"
+        fields["options"] = self._options(function, own)
         selection = ", ".join(f"{value} AS {alias}" for alias, value in columns.items())
         return f"WITH {rows} AS NOT MATERIALIZED (SELECT {selection} FROM {self.source})\n{body.format(**fields)}"
 
-    def _options(self, function: Declaration, groups: list[str], threshold: float | None) -> str:
+    @property
+    def _cutoff_keys(self) -> dict[str, str]:
+        return {f"sqlroc_k{index}": identifier(name) for index, name in enumerate(self.cutoffs_by)}
+
+    def _monitoring_fields(self, groups: list[str]) -> dict[str, str]:
+        keys = "".join(f"{name} AS {alias}, " for alias, name in self._cutoff_keys.items())
+        has_intervals = self.weight is None or self.weight_kind is not None
+        return {name: name if has_intervals else f"CAST(NULL AS DOUBLE) AS {name}" for name in INTERVALS} | {
+            "period": groups[-1] if self.period else "",
+            "reference": literal(self.reference),
+            "cutoffs": self.cutoffs or "",
+            "cutoff_columns": f"{keys}COLUMNS('(?i)^(threshold|lower_is_positive)$')",
+        }
+
+    def _options(self, function: Declaration, own: dict[str, Any]) -> str:
         """Those of the function's optional arguments that this view has a value for."""
-        known = vars(self) | {"group_by": groups, "threshold": threshold if self.threshold is None else self.threshold}
+        known = vars(self) | own
         optional = [name for name in function.roles if name not in table_macro(function.name).required]
         given = {name: known[name] for name in optional if known.get(name) is not None}
         bound = function.bind(given, lambda column, reading, name: column if reading == "key" else f"sqlroc_v_{name}")

@@ -1,17 +1,18 @@
 """Creates the views that BI tools read."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from datetime import date
 
 import sqlglot
 
+from sqlroc.catalog import periods
 from sqlroc.catalog.macros import MARK
 from sqlroc.catalog.names import find, listed, listing, refuse_clashes
 from sqlroc.catalog.quoting import identifier, literal
 from sqlroc.data.sources import column_types, stored_tables, table_name
 from sqlroc.database.recipes import Recipe, column_or_number
 from sqlroc.database.storage import Connection, Database, upgraded
-from sqlroc.database.view_queries import VIEWS, ViewSpec
+from sqlroc.database.view_queries import ViewSpec
 from sqlroc.errors import SqlrocError, wrong_kind
 from sqlroc.running.labels import Labels, label_lists
 
@@ -40,6 +41,8 @@ def create_views(
     threshold: float | None = None,
     cost_fp: float | str | None = None,
     cost_fn: float | str | None = None,
+    cutoffs: str | None = None,
+    reference: str | date | None = None,
     materialize: bool = False,
 ) -> list[str]:
     """Create <prefix>_summary, _roc, _pr, _sweep, _cutoffs, _costs, _gains, _calibration and _errors, and name them.
@@ -60,20 +63,24 @@ def create_views(
         lower_is_positive: Whether low scores mean positive.
         threshold: Flag from this score on, in _summary and _errors. Left out, it is 0.5 for scores in [0, 1].
         cost_fp, cost_fn: The cost of a false alarm and of a miss, each a number or a column. Give both or neither.
+        cutoffs: The name of a stored table of deployed cutoffs. Adds the view _deployed.
+        reference: The period to compare the others with, as any day of it. Adds _stability and _change.
         materialize: Store tables, which another call refreshes.
 
     Returns:
-        The names of the nine views or tables.
+        The names of the views or tables.
     """
     groups = listed(group_by)
     for argument, name in [
         ("source", source),
         ("label", label),
         ("score", score),
+        ("cutoffs", cutoffs or ""),
         *(("group_by", each) for each in groups),
     ]:
         if not isinstance(name, str):
             raise wrong_kind(argument, name, "a name in the database")
+    periods.check(period, reference)
     with upgraded(con_or_path) as con:
         parts = _stored_source(con, source)
         table = identifier(*parts)
@@ -112,13 +119,16 @@ def create_views(
             cost_fp=real_or_number(cost_fp),
             cost_fn=real_or_number(cost_fn),
             shown=[name for name in types if name not in groups],
+            reference=str(periods.named(reference, period[1])) if period and reference is not None else None,
         )
+        if cutoffs is not None:
+            recipe.cutoffs = _stored_source(con, cutoffs)
+            recipe.cutoffs_by = _cutoff_keys(con, recipe, list(types))
         spec = recipe.spec(con)
         _check_rows(con, spec)
-        names = {f"{parts[-1] if prefix is None else prefix}_{view}": view for view in VIEWS}
+        names = {f"{parts[-1] if prefix is None else prefix}_{view}": view for view in spec.views}
         for name, view in names.items():
-            comment = replace(recipe, view=view, shown=recipe.shown if view == "errors" else []).comment()
-            _replace(con, name, spec.query(view), "TABLE" if materialize else "VIEW", comment)
+            _replace(con, name, spec.query(view), "TABLE" if materialize else "VIEW", recipe.of_view(view).comment())
     return list(names)
 
 
@@ -142,14 +152,39 @@ def _stored_source(con: Connection, source: str) -> list[str]:
     return parts
 
 
+def _cutoff_keys(con: Connection, recipe: Recipe, available: list[str]) -> list[str]:
+    """The source's columns that the cutoffs were chosen by: those before `threshold`, and any of the groups."""
+    table = identifier(*recipe.cutoffs or [])
+    columns = [name.lower() for name in column_types(con, table)]
+    if "threshold" not in columns:
+        raise SqlrocError(f"the cutoffs {table} have no column 'threshold'. Store a cutoff function's result there.")
+    contrary = f"FROM {table} WHERE lower_is_positive <> {literal(bool(recipe.lower_is_positive))}"
+    if "lower_is_positive" in columns and con.execute(contrary).fetchall():
+        advice = "Leave it out" if recipe.lower_is_positive else "Give it here too"
+        raise SqlrocError(f"the cutoffs {table} differ in lower_is_positive (--lower-is-positive). {advice}.")
+    keys = {*columns[: columns.index("threshold")], *(name.lower() for name in recipe.group_by)} & {*columns}
+    return [name for name in available if name.lower() in keys]
+
+
 def _check_rows(con: Connection, spec: ViewSpec) -> None:
-    """Fails now, in one scan, where a view would fail later in the dashboard."""
+    """Fails now where a view would fail later in the dashboard."""
     costs = f"{spec.cost_fp or 0}, {spec.cost_fn or 0}, 0, 0"
     arguments = f"{spec.label}, {spec.score}, [], {spec.weight or 1}, {literal(spec.lower_is_positive)}, {costs}"
     con.execute(
         f"WITH sqlroc_predictions AS (FROM {spec.source}) "
         f"SELECT count(*) FROM sqlroc_cost_input('sqlroc_predictions', {arguments}) WHERE {spec.checks}"
     ).fetchall()
+    if spec.cutoffs:
+        con.execute(f"SELECT count(*) FROM ({spec.query('deployed')})").fetchall()
+    if spec.reference:
+        period = spec.keys["period"]
+        ((is_there, first, last),) = con.execute(
+            f"SELECT bool_or({period} = {literal(spec.reference)}), min({period}), max({period}) FROM {spec.source}"
+        ).fetchall()
+        if not is_there:
+            raise SqlrocError(
+                f"no row lies in the reference, {spec.reference}. The periods run from {first} to {last}."
+            )
 
 
 def _replace(con: Connection, name: str, query: str, kind: str, comment: str) -> None:

@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable, Iterable
+from datetime import date
 from typing import Annotated, Any, Literal, ParamSpec, TypeAlias
 
 import polars as pl
@@ -32,6 +33,7 @@ Cutoffs: TypeAlias = Annotated[pl.DataFrame, Role.TABLE]
 
 # Any other annotation is that of a constant.
 Objective: TypeAlias = Annotated[str | Metric, Role.METRIC]
+Reference: TypeAlias = str | float | bool | date
 Direction: TypeAlias = bool | Iterable[bool]
 WeightKind: TypeAlias = Literal["frequency", "sampling"]
 AucMethod: TypeAlias = Literal["adjusted", "delong"]

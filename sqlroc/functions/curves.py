@@ -71,6 +71,7 @@ def cost_curve(
     cost_tn: Cost = 0,
     max_points: int | None = None,
     *,
+    thresholds: Iterable[float] | None = None,
     positive: Labels | None = None,
     negative: Labels | None = None,
     group_by: Keys = (),
@@ -87,6 +88,7 @@ def cost_curve(
         cost_fp, cost_fn: The cost of a false alarm and of a miss, each a number or a column.
         cost_tp, cost_tn: The cost of a true positive and of a true negative. A gain is a negative cost.
         max_points: The most points to keep of each curve; at least 3, for both ends and the cheapest.
+        thresholds: The thresholds to cost, in place of every score.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
         weight: A column of row weights. A weight of 3 acts as three rows.
@@ -184,6 +186,7 @@ def gains_table(
     score: Scores,
     bins: int = 10,
     *,
+    edges: Iterable[float] | None = None,
     positive: Labels | None = None,
     negative: Labels | None = None,
     group_by: Keys = (),
@@ -198,6 +201,7 @@ def gains_table(
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
         score: The score column. A list compares models, and adds a leading `model` column.
         bins: The number of bins.
+        edges: The scores at which fixed bands begin, in place of `bins`. A last band holds the rest.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
         weight: A column of row weights. A weight of 3 acts as three rows.
@@ -212,6 +216,7 @@ def gains_table(
         - flag_rate, gain: The shares of all rows and of all positives, up to and including this bin.
         - lift, ks: Gain over flag rate, and tpr - fpr, at that threshold.
         - bin_lift: This bin's rate of positives over that of all rows.
+        - pos_rate: This bin's rate of positives.
     """
 
 

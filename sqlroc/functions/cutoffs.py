@@ -8,6 +8,7 @@ from sqlroc.functions.arguments import (
     Cutoffs,
     Data,
     Direction,
+    Key,
     Keys,
     Labels,
     Number,
@@ -292,6 +293,7 @@ def min_cost_cutoff(
     cost_tn: Cost = 0,
     max_flagged: float | None = None,
     *,
+    max_flag_rate: float = 1,
     positive: Labels | None = None,
     negative: Labels | None = None,
     group_by: Keys = (),
@@ -310,6 +312,7 @@ def min_cost_cutoff(
         cost_fp, cost_fn: The cost of a false alarm and of a miss, each a number or a column.
         cost_tp, cost_tn: The cost of a true positive and of a true negative. A gain is a negative cost.
         max_flagged: The most rows of a group to flag, labelled or not.
+        max_flag_rate: The largest share of the scored rows to flag, labelled or not.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
         weight: A column of row weights. A weight of 3 acts as three rows.
@@ -330,4 +333,53 @@ def min_cost_cutoff(
     >>> rows = pl.DataFrame({"ill": [1, 0, 1, 0], "p": [0.9, 0.6, 0.4, 0.2]})
     >>> min_cost_cutoff(rows, "ill", "p", cost_fp=1, cost_fn=5).select("threshold", "total_cost").row(0)
     (0.4, 1.0)
+    """
+
+
+@declared()
+def share_budget(
+    data: Data,
+    label: Outcome,
+    score: Scores,
+    across: Key,
+    max_flagged: float,
+    cost_fp: Cost,
+    cost_fn: Cost,
+    cost_tp: Cost = 0,
+    cost_tn: Cost = 0,
+    *,
+    positive: Labels | None = None,
+    negative: Labels | None = None,
+    group_by: Keys = (),
+    weight: Number | None = None,
+    lower_is_positive: Direction = False,
+    con: Connection | None = None,
+) -> pl.DataFrame:
+    """A cutoff for each value of `across`, which together flag at most `max_flagged` rows and cost little.
+
+    Args:
+        data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
+        label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+        score: The score column. A list compares models, and adds a leading `model` column.
+        across: The column whose values, such as channels, share the budget.
+        max_flagged: The most rows to flag in all of them together, labelled or not.
+        cost_fp, cost_fn: The cost of a false alarm and of a miss, each a number or a column.
+        cost_tp, cost_tn: The cost of a true positive and of a true negative. A gain is a negative cost.
+        positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
+        group_by: The column or columns to group by. They come before the result's own columns.
+        weight: A column of row weights. A weight of 3 acts as three rows.
+        lower_is_positive: Whether low scores mean positive. With several scores, it may be a list.
+        con: Your own DuckDB connection, for its tables or its settings.
+
+    Returns:
+        A row for each value of `across`, which comes after the groups.
+
+        - threshold: The score to flag from. It is infinite where this value gets none of the budget.
+        - total_cost, mean_cost: The cost of this value's labelled rows, and per row.
+        - tp, fp, fn, tn: True positives, false positives, false negatives and true negatives.
+        - recall, specificity, precision, flag_rate: The rates on labelled rows.
+        - n_missing: Rows left out for lack of a label or a score.
+        - n_flagged: The scored rows that are flagged, labelled or not.
+        - lower_is_positive: The direction, which `apply_cutoffs` reads.
+        - cost_bound: A total over all of the values that no allocation can beat.
     """

@@ -32,6 +32,8 @@ def prepare(function: str, arguments: dict[str, Any], source: Source) -> None:
         return
     if not needed & {"sqlroc_corners", "sqlroc_refine"}:
         return
+    if "across" in arguments:  # The sweep takes it as one more group.
+        arguments = arguments | {"group_by": [*arguments["group_by"], arguments["across"]]}
     groups, sample = arguments["group_by"], _sample(frame)
     is_small = frame.height < FEW_ROWS
     is_tied = not is_small and 2 * sample.select(arguments["score"], *groups).n_unique() < sample.height

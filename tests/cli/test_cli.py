@@ -17,6 +17,7 @@ from support import EXAMPLE, close, command, predictions
 
 import sqlroc
 from sqlroc.cli import app
+from sqlroc.cli.evaluation import INTERVALS
 
 MODELS = ["--score", "logistic", "--score", "svm", "--score", "naive_bayes"]
 CANCER = ["evaluate", EXAMPLE, "--label", "diagnosis", "--positive", "malignant"]
@@ -36,7 +37,7 @@ def test_json_has_the_functions_own_rows():
     own = {"min_cost_cutoff": [1, "mean_radius"]}
     for name in ["auc", "auc_ci", "model_summary", "youden_cutoff", "corner_cutoff", "best_cutoff", "min_cost_cutoff"]:
         wanted = getattr(sqlroc, name)(EXAMPLE, "diagnosis", MODELS[1::2], *own.get(name, []), positive="malignant")
-        assert found[name] == close(wanted.to_dicts())
+        assert pl.DataFrame(found[name]).drop(INTERVALS, strict=False).to_dicts() == close(wanted.to_dicts())
     assert [row["model"] for row in found["confusion_at"]] == ["logistic", "naive_bayes"]
     paired = sqlroc.compare_auc(EXAMPLE, "diagnosis", "svm", "logistic", positive="malignant")["p_value"].item()
     assert [found["compare_auc"][0][key] for key in ("model", "best", "p_value")] == ["svm", "logistic", close(paired)]
@@ -45,7 +46,7 @@ def test_json_has_the_functions_own_rows():
 def test_text_sets_the_cutoffs_side_by_side():
     lines = [line.split() for line in command(*CANCER, *MODELS, "--cost-fp", "1", "--cost-fn", "10").splitlines()]
     youden = sqlroc.youden_cutoff(EXAMPLE, "diagnosis", "svm", positive="malignant").row(0, named=True)
-    (shown,) = [line for line in lines if line[:2] == ["svm", "Youden"]]
+    shown, _ = [line for line in lines if line[:2] == ["svm", "Youden"]]
     assert (float(shown[2]), int(shown[-1])) == (youden["threshold"], youden["fp"] + 10 * youden["fn"])
     assert [line[1] for line in lines if line[:1] == ["logistic"]][1:6] == [
         "default",
@@ -94,7 +95,7 @@ def test_a_repeated_option_is_never_dropped(evaluate):
 
 
 def test_every_option_of_one_value_refuses_a_second():
-    lists = {"--positive", "--negative", "--group-by", "--slice-by", "--set"}
+    lists = {"--positive", "--negative", "--group-by", "--slice-by", "--set", "--require"}
     refused = set()
     for name, each in typer.main.get_command(app).commands.items():
         for option in each.params:

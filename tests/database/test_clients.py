@@ -72,9 +72,14 @@ def test_dbt(require, tmp_path):
         "--log-path",
         tmp_path,
     ]
-    output(dbt, "build", *folders, env=os.environ | {"SQLROC_DATABASE": str(tmp_path / "demo.duckdb")})
+    env = os.environ | {"SQLROC_DATABASE": str(tmp_path / "demo.duckdb")}
+    output(dbt, "build", *folders, env=env)
     with duckdb.connect(tmp_path / "demo.duckdb") as con:
         assert con.sql("FROM cutoffs ORDER BY model").pl().equals(YOUDEN)
+        con.execute("UPDATE predictions SET score = -score WHERE model = 'svm' AND fold = 5 AND case_id % 3 = 0")
+    with pytest.raises(subprocess.CalledProcessError) as failure:
+        output(dbt, "test", "--select", "auc_has_not_fallen", *folders, env=env)
+    assert "FAIL 1 auc_has_not_fallen" in failure.value.output
 
 
 @pytest.mark.parametrize("route", ["wheel", "git"])

@@ -75,6 +75,41 @@ def test_views_show_the_functions_figures_by_week(con):
     assert read(con, "errors").height == sqlroc.misclassified(FRAME, "y", "s").height
 
 
+MONITORED = {"period": ("day", "week"), "reference": "2025-01-08", "cutoffs": "chosen"}
+
+
+def choose(con, groups):
+    con.execute(f"CREATE TABLE chosen AS FROM youden_cutoff('p', y, s, group_by := {groups})")
+    return con.sql("FROM chosen").pl()
+
+
+@pytest.mark.parametrize("groups", [[], ["fold"]])
+def test_monitoring_views_show_their_functions_figures(con, groups):
+    chosen = choose(con, ["g"])
+    names = sqlroc.create_views(con, "p", "y", "s", group_by=groups, cost_fp=1, cost_fn="amount", **MONITORED)
+    assert names[-3:] == ["p_deployed", "p_stability", "p_change"]
+    sqlroc.install(con)
+    frame, keys = FRAME.with_columns(period=pl.col("day").dt.truncate("1w").dt.date()), [*groups, "period"]
+    for view, wanted in [
+        ("deployed", sqlroc.judge_cutoffs(frame, "y", "s", chosen, "g", 1, "amount", group_by=keys)),
+        ("stability", sqlroc.score_stability(frame, "s", "period", "2025-01-06", group_by=groups)),
+        ("change", sqlroc.compare_groups(frame, "y", "s", "period", "2025-01-06", group_by=groups)),
+    ]:
+        assert_same(read(con, view).select(wanted.columns), wanted)
+        assert {kind for _, kind, *_ in con.execute(f"DESCRIBE p_{view}").fetchall()} <= PLAIN
+    costs = sqlroc.compare_cutoffs(frame, "y", "s", 1, "amount", group_by=keys).select("total_cost", "mean_cost")
+    assert_same(read(con, "cutoffs").select(costs.columns), costs)
+
+
+def test_changes_on_weights_have_intervals_only_with_their_kind(con):
+    choose(con, [])
+    sqlroc.create_views(con, "p", "y", "s", weight="w", **MONITORED)
+    without = read(con, "change")
+    sqlroc.create_views(con, "p", "y", "s", weight="w", weight_kind="frequency", **MONITORED)
+    assert (without["ci_low"].null_count(), read(con, "change")["ci_low"].null_count()) == (5, 0)
+    assert_same(without.select("difference"), read(con, "change").select("difference"))
+
+
 def test_the_cost_ratio_is_a_what_if_filter(con):
     sqlroc.create_views(con, "p", "y", "b")
     assert (
@@ -120,7 +155,10 @@ def test_periods_do_not_follow_the_readers_time_zone(con):
 
 @pytest.mark.parametrize("groups", [["g"], ["fold", "g"]])
 def test_a_filter_on_a_group_comes_before_the_work(con, tmp_path, groups):
+    con.execute("UPDATE p SET g = 'rare' WHERE rowid < 100")
+    choose(con, [])
     sqlroc.create_views(con, "p", "y", "b", group_by=groups, cost_fp=1, cost_fn=5)
+    sqlroc.create_views(con, "p", "y", "b", prefix="m", group_by=groups, **MONITORED)
     con.execute(f"SET enable_profiling = 'json'; SET profiling_output = '{tmp_path}/plan.json'")
 
     def rows_out(node):
@@ -133,9 +171,8 @@ def test_a_filter_on_a_group_comes_before_the_work(con, tmp_path, groups):
             each for child in children for each in rows_out(child)
         ]
 
-    con.execute("UPDATE p SET g = 'rare' WHERE rowid < 100")
-    for view in VIEWS:
-        assert con.execute(f"FROM p_{view} WHERE g = 'rare'").fetchall()
+    for view in [*(f"p_{view}" for view in VIEWS), "m_deployed", "m_stability", "m_change"]:
+        assert con.execute(f"FROM {view} WHERE g = 'rare'").fetchall()
         assert max(rows_out(json.loads((tmp_path / "plan.json").read_text()))) < 110, view
 
 
@@ -181,6 +218,10 @@ def test_stored_tables_refresh_when_made_again(con):
         ),
         ("SELECT 1", {"period": ("day", "fortnight")}, "one of 'day', 'week'"),
         ("SELECT 1", {"period": ("g", "week")}, "date or a timestamp"),
+        ("SELECT 1", {"period": ("day", "week"), "reference": "2024-01-01"}, "run from 2025-01-06 to 2025-01-13"),
+        ("CREATE TABLE c AS SELECT 'north' AS g, 0.5 AS threshold", {"cutoffs": "c"}, "no row for the group 'south'"),
+        ("CREATE TABLE c AS SELECT 0.5 AS threshold, true AS lower_is_positive", {"cutoffs": "c"}, "Give it here too"),
+        ("SELECT 1", {"cutoffs": "p"}, "no column 'threshold'"),
         ("SELECT 1", {"group_by": "tags"}, "nested"),
         ("ALTER TABLE p RENAME TO q; CREATE TEMP VIEW p AS FROM q", {}, "temporary"),
     ],

@@ -197,8 +197,12 @@ def test_functions_equal_the_macros(engine, function, case):
         arguments["weight_kind"] = "sampling" if case == "fractions" else "frequency"
     if case == "billions" and function != "confusion_matrix":
         arguments["lower_is_positive"] = True
-    if case == "fractions" and function == "threshold_sweep":
-        arguments["thresholds"] = [0, 0.25, 0.3, float("inf")]
+    if case == "fractions" and function in ("threshold_sweep", "cost_curve"):
+        arguments |= {"thresholds": [0, 0.25, 0.3, float("inf")], "max_points": None}
+    if case == "fractions" and function == "gains_table":
+        arguments |= {"edges": [0, 0.25, 0.3], "bins": 10}
+    if case == "fractions" and function == "min_cost_cutoff":
+        arguments["max_flag_rate"] = 0.3
     compare(engine, frame, function, score="guess" if function == "confusion_matrix" else "s", **arguments)
 
 
@@ -278,6 +282,7 @@ def test_bad_rows_fail_with_our_message(engine, function, columns, arguments, me
         ("roc_hull", {}, "These have: auc, "),
         ("auc", {"dialect": "mysql"}, "duckdb, postgres, spark"),
         ("auc", {"bins": 3}, "no argument 'bins'"),
+        ("best_cutoff", {"min_recall": 0.9, "confidence": 0.9}, "no argument 'confidence' in standalone SQL"),
         ("auc", {"group_by": "gini"}, "name of a result column"),
         ("min_cost_cutoff", {}, "needs cost_fp and cost_fn"),
         ("best_cutoff", {"maximize": "f3"}, "one of f1"),

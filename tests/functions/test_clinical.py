@@ -94,3 +94,10 @@ def test_isotonic(asah, wanted, score):
     steps, fit = sqlroc.isotonic_calibration(asah, "y", score).rows(), wanted[f"{score}.isotonic"]
     found = [probability for each in fit["score"] for low, high, probability, _ in steps if low <= each <= high]
     assert found == close(fit["probability"])
+
+
+@pytest.mark.parametrize("score", ["s100b", "ndka", "wfns"])
+def test_the_unpaired_test(asah, wanted, score):
+    found = sqlroc.compare_groups(asah, "y", score, "gender", "Male", method="delong").row(0, named=True)
+    test = wanted[f"unpaired.{score}.Female_vs_Male"]
+    assert [found["estimate"], found["reference_estimate"], found["p_value"]] == close([*test["auc"], test["p_value"]])

@@ -21,7 +21,7 @@ CUTOFFS = pl.DataFrame({"threshold": [0.4]})
 REQUIRED = {
     "label": "y", "score": "s", "score_a": "s", "score_b": "b", "scores": ["b", "s"], "classes": [False, True],
     "actual": "y", "predicted": "guess", "cost_fp": 2, "cost_fn": "amount", "cost_review": 0.5, "max_fpr": 0.3,
-    "fold": "fold", "features": ["amount"], "cutoffs": CUTOFFS,
+    "fold": "fold", "features": ["amount"], "cutoffs": CUTOFFS, "across": "fold", "reference": 2, "max_flagged": 30,
 }  # fmt: skip
 BY_ROLE = {Role.NUMBER: "amount", Role.COST: "amount", Role.KEY: "fold", Role.KEYS: ["fold"], Role.CLASS: "guess"}
 QUICKER = {"replicates": 10, "min_rows": 1}
@@ -48,6 +48,8 @@ with_weights = having("weight")
 def arguments_for(function, changes):
     roles = DECLARED[function].roles
     arguments = {name: REQUIRED.get(name, BY_ROLE.get(roles[name])) for name in table_macro(function).required[1:]}
+    if "cutoffs_by" in parameters(function):
+        arguments["cutoffs_by"] = []
     if "weight" in changes and "weight_kind" in parameters(function):
         arguments["weight_kind"] = "frequency"
     return arguments | {name: value for name, value in QUICKER.items() if name in parameters(function)} | changes
@@ -156,6 +158,9 @@ def variants(function):
     }  # fmt: skip
     if function == "roc_average":
         choices["method"] = ["threshold"]
+    if "across" in parameters(function):
+        compared = {"across": "case"} | ({"reference": "a"} if "reference" in parameters(function) else {})
+        return [{}, compared, {"weight": "w"}, {"lower_is_positive": True}]
     if "rule" in parameters(function):
         del choices["max_flagged"]
     sure = [{"confidence": 0.8, "min_recall": 0.5, "min_precision": 0.3}] * (function == "best_cutoff")
@@ -189,7 +194,7 @@ CONSTANTS = {
     "threshold": 0.3, "threshold_a": 0.3, "threshold_b": 0.6, "thresholds": [0.2, 0.7], "max_flagged": 20,
     "max_reviewed": 9, "max_flag_rate": 0.2, "min_recall": 0.1, "min_precision": 0.1, "min_specificity": 0.1,
     "maximize": "recall", "max_fpr": 0.2, "bins": 3, "level": 0.8, "steps": 4, "min_rows": 5, "seed": 3,
-    "replicates": 5, "prevalence": 0.1, "weight_kind": "sampling", "scheme": "earlier", "lower_is_positive": True,
+    "replicates": 5, "reference": 3, "prevalence": 0.1, "weight_kind": "sampling", "scheme": "earlier", "lower_is_positive": True,
     "lower_is_positive_a": True, "lower_is_positive_b": True, "classes": [True, False],
 }  # fmt: skip
 INNER_NAMES = ["score", "grp", "pos", "tp", "n", "size", "point", "loss", "n_pos", "key", "z", "bin"]
@@ -330,14 +335,14 @@ def test_bad_labels(refuses, function, label):
     refuses(function, with_value("y", label), f"label is {label}.*positive=")
 
 
-@having("score", "score_a", "scores", but=ROW_RESULTS)
+@having("score", "score_a", "scores", but=[*ROW_RESULTS, "score_stability", "share_budget"])
 def test_missing_rows_are_left_out_and_counted(run, function):
     gaps = [
         BASE.head(2).with_columns(y=pl.lit(None, pl.Boolean)),
         BASE.head(3).with_columns(s=pl.lit(None, pl.Float64)),
     ]
     result, wanted = run(function, pl.concat([BASE, *gaps])), run(function, BASE)
-    counts_all_rows = ["n_missing", "n_flagged", "n_reviewed"]
+    counts_all_rows = ["n_missing", "n_flagged", "n_reviewed", "n_scored"]
     assert_same(result.drop(counts_all_rows, strict=False), wanted.drop(counts_all_rows, strict=False))
     if result.height == 1:
         assert result["n_missing"].item() == 5
@@ -368,8 +373,11 @@ def test_lower_is_positive_mirrors_the_scores(run, function):
     frame = BASE.with_columns((pl.col("s", "b") * 64).round() / 64)  # Sixty-fourths mirror exactly.
     directions = {name: True for name in parameters(function) if name.startswith("lower_is_positive")}
     grid = {"thresholds": [0.25, 0.5, 0.75]} if function == "decision_curve" else {}
+    grid |= {"cutoffs": pl.DataFrame({"threshold": [0.5]})} if function == "judge_cutoffs" else {}
     mirrored = run(function, frame.with_columns(s=1 - pl.col("s"), b=1 - pl.col("b")), **directions, **grid)
     thresholds = [name for name in mirrored.columns if "threshold" in name]
+    if function == "score_stability":
+        mirrored = mirrored.with_columns(mean_score=1 - pl.col("mean_score"))
     if function == "isotonic_calibration":
         mirrored = mirrored.with_columns(score_low=1 - pl.col("score_high"), score_high=1 - pl.col("score_low"))
     mirrored = mirrored.with_columns(pl.selectors.by_name("lower_is_positive", require_all=False).not_())
@@ -383,6 +391,8 @@ def test_the_default_threshold_needs_probabilities(run, refuses, function):
     frame = with_value("s", 1.5)
     if function == "model_summary":
         assert run(function, frame).select("accuracy", "f1", "brier", "log_loss").row(0) == (None,) * 4
+    elif function == "compare_groups":
+        assert set(run(function, frame)["metric"]) == {"auc"}
     else:
         refuses(function, frame, r"1.5 is outside \[0, 1\].*Give threshold")
     assert_same(in_python(function, frame, threshold=0.5), run(function, frame, threshold=0.5))

@@ -175,3 +175,27 @@ def test_draws_are_poisson(stored, copies):
         ).max()
         < 0.01
     )
+
+
+def cells(tp, fp, fn, tn):
+    return pl.DataFrame({"y": [1] * tp + [0] * fp + [1] * fn + [0] * tn, "s": [1] * (tp + fp) + [0] * (fn + tn)})
+
+
+def test_a_test_that_never_fires_has_no_positive_ratio():
+    found = sqlroc.confusion_ci(cells(0, 0, 50, 5000), "y", "s").filter(pl.col("metric").is_in(["lr_pos", "dor"]))
+    assert found.drop("metric").rows() == [(None, None, None)] * 2
+
+
+def test_clusters_of_one_row_change_next_to_nothing():
+    frame = cells(400, 3, 100, 1000).with_row_index("case")
+    plain, clustered = (sqlroc.confusion_ci(frame, "y", "s", cluster=cluster) for cluster in (None, "case"))
+    np.testing.assert_allclose(clustered.drop("metric").to_numpy(), plain.drop("metric").to_numpy(), rtol=0.01)
+
+
+def test_a_difference_without_variance_is_not_certain():
+    frame = pl.DataFrame({"y": [1, 1, 0, 0], "a": [4, 3, 2, 1], "b": 0})
+    assert sqlroc.compare_auc(frame, "y", "a", "b").select("difference", "ci_low", "p_value").row(0) == (
+        0.5,
+        None,
+        None,
+    )

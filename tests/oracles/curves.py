@@ -10,9 +10,10 @@ from oracles.base import ANY_SCALE, columns_of, oracle, rates_at, ratio, thinned
 ROW_COSTS = {"cost_fp": 0.4, "cost_fn": "amount", "cost_tp": -0.2, "cost_tn": 0.1}
 
 
-def points(rows, names=""):
-    place = {"point": np.arange(len(rows.cuts)), "threshold": rows.turn(rows.cuts)}
-    return place | rates_at(rows, rows.cuts, f"tp fp fn tn {names}")
+def points(rows, names="", cuts=None):
+    cuts = rows.cuts if cuts is None else cuts
+    place = {"point": np.arange(len(cuts)), "threshold": rows.turn(cuts)}
+    return place | rates_at(rows, cuts, f"tp fp fn tn {names}")
 
 
 @oracle({"max_points": 10}, ANY_SCALE | {"max_points": 2}, ANY_SCALE)
@@ -27,10 +28,16 @@ def pr_points(rows, max_points=None):
     return thinned(points(rows, "precision recall"), max_points)
 
 
-@oracle({"cost_fp": 1, "cost_fn": 3, "max_points": 3}, ANY_SCALE | ROW_COSTS, ROW_COSTS | {"max_points": 6})
-def cost_curve(rows, cost_fp, cost_fn, cost_tp=0, cost_tn=0, max_points=None):
-    cost = rows.cost(rows.cuts, cost_fp, cost_fn, cost_tp, cost_tn) if len(rows.w) else np.array([np.nan])
-    curve = points(rows) | {"total_cost": cost, "mean_cost": ratio(cost, rows.w.sum()), "profit": -cost}
+@oracle(
+    {"cost_fp": 1, "cost_fn": 3, "max_points": 3},
+    ANY_SCALE | ROW_COSTS,
+    ROW_COSTS | {"thresholds": [0.25, 0.9, 0.5]},
+    ROW_COSTS | {"max_points": 6},
+)
+def cost_curve(rows, cost_fp, cost_fn, cost_tp=0, cost_tn=0, max_points=None, thresholds=None):
+    cuts = np.unique(rows.turn(thresholds))[::-1] if thresholds else rows.cuts
+    cost = rows.cost(cuts, cost_fp, cost_fn, cost_tp, cost_tn) if len(rows.w) else np.full(len(cuts), np.nan)
+    curve = points(rows, cuts=cuts) | {"total_cost": cost, "mean_cost": ratio(cost, rows.w.sum()), "profit": -cost}
     return thinned(curve, max_points, keep=[cost.argmin()])
 
 
@@ -53,19 +60,23 @@ def equal_shares(sizes, bins):
     return (np.cumsum(hundredths) - hundredths) * bins // hundredths.sum() + 1
 
 
-@oracle({}, ANY_SCALE | {"bins": 4})
-def gains_table(rows, bins=10):
+@oracle({}, {"edges": [0.25, 0.9, 0.5]}, ANY_SCALE | {"bins": 4})
+def gains_table(rows, bins=10, edges=None):
     if not len(rows.w):
         return {}
     everywhere = rows.counts(rows.cuts)
     bin_of = equal_shares(np.diff(everywhere["tp"] + everywhere["fp"]), bins)
     cuts = np.array([rows.cuts[1:][bin_of == each].min() for each in np.unique(bin_of)])
+    if edges:
+        starts = np.append(np.unique(rows.turn(edges))[::-1], -np.inf)
+        bin_of = 1 + (rows.rank[:, None] < starts).sum(axis=1)
+        cuts = starts[np.unique(bin_of) - 1]
     at = rates_at(rows, cuts, "tp fp flag_rate recall fpr prevalence")
     n, n_pos = np.diff(at["tp"] + at["fp"], prepend=0), np.diff(at["tp"], prepend=0)
     return {
         "bin": np.unique(bin_of), "threshold": rows.turn(cuts), "n": n, "n_pos": n_pos, "flag_rate": at["flag_rate"],
         "gain": at["recall"], "lift": at["recall"] / at["flag_rate"], "ks": at["recall"] - at["fpr"],
-        "bin_lift": ratio(n_pos / n, at["prevalence"]),
+        "bin_lift": ratio(n_pos / n, at["prevalence"]), "pos_rate": n_pos / n,
     }  # fmt: skip
 
 

@@ -89,10 +89,15 @@ def corner_cutoff(rows):
     return outcome(rows, cut) | context(rows) | {"distance": measure(rows, cut, "corner")}
 
 
-@oracle({"cost_fp": 1, "cost_fn": 3}, ANY_SCALE | ROW_COSTS, ROW_COSTS | {"max_flagged": 5})
-def min_cost_cutoff(rows, cost_fp, cost_fn, cost_tp=0, cost_tn=0, max_flagged=None):
+@oracle(
+    {"cost_fp": 1, "cost_fn": 3},
+    ANY_SCALE | ROW_COSTS,
+    ROW_COSTS | {"max_flag_rate": 0.2},
+    ROW_COSTS | {"max_flagged": 5, "max_flag_rate": 0.5},
+)
+def min_cost_cutoff(rows, cost_fp, cost_fn, cost_tp=0, cost_tn=0, **capacities):
     costs = {"cost_fp": cost_fp, "cost_fn": cost_fn, "cost_tp": cost_tp, "cost_tn": cost_tn}
-    cut = choose(rows, "min_cost", max_flagged=max_flagged, **costs)
+    cut = choose(rows, "min_cost", **capacities, **costs)
     figures = {"total_cost": rows.cost(cut, **costs), "mean_cost": measure(rows, cut, "min_cost", **costs)}
     return outcome(rows, cut) | context(rows) | unless_undefined(cut, figures)
 

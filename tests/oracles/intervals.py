@@ -75,7 +75,7 @@ def share(hits, w, unseen, level, weight_kind, clusters=None, method="adjusted")
     rows = totals / units
 
     def least(side):
-        rate, few = rows[side] / rows.sum(), np.maximum(1, np.floor(rows[side] + 1e-9))
+        rate, few = rows[side] / rows.sum(), np.maximum(1, np.floor(rows[side] + 0.125))
         poisson = rate * stats.gamma.ppf(1 - level, few) / few if few <= 3 and method == "adjusted" else 1
         in_rows = np.minimum(wilson_ends(rate, rows.sum(), level)[0], poisson)
         return in_rows * units[side] / (in_rows * units[side] + (1 - in_rows) * units[1 - side])

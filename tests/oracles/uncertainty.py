@@ -111,6 +111,8 @@ def compare_auc(
     difference, se, variances, sizes = delong(a, placements(a) - placements(b), cluster, weight_kind)
     adjustment = welch(variances, sizes), critical_z(level) ** 2 / (8 * sizes.min())
     test, z = difference_test(difference, se, *(adjustment if method == "adjusted" else (np.inf, 0)), level)
+    if method == "adjusted" and np.isnan(z):
+        test |= {"ci_low": None, "ci_high": None}
     areas = {"auc_a": auc_ci(a)["auc"], "auc_b": auc_ci(b)["auc"]}
     return areas | test | {"se": se, "z": z, "n": a.w.sum(), "n_missing": a.n_missing}
 
@@ -154,7 +156,7 @@ def ratio_interval(top, bottom, shares, correlation, level):
     def together(u, v):
         return np.exp(np.minimum(np.sqrt(u * u + v * v + 2 * correlation * u * v), 300))
 
-    values, middles, errors, reaches = [], [], [], []
+    values, middles, errors, reaches, bounds = [], [], [], [], []
     for function, each in zip((top, bottom), shares, strict=True):
         padded = each.rows + 0.5 * (fewest == 0)
         middle = (padded * each.units)[0] / (padded @ each.units)
@@ -162,11 +164,15 @@ def ratio_interval(top, bottom, shares, correlation, level):
         values.append(function(each.rate))
         middles.append(function(middle))
         errors.append(abs(slope) * middle * (1 - middle) * np.sqrt((1 / padded).sum()))
-        ends = function(np.array([each.low, each.high]))
-        ends = np.where(ends > 0, ends, np.nan)[:: 1 if slope > 0 else -1]
+        bounds.append(function(np.array([each.low, each.high]))[:: 1 if slope > 0 else -1])
+        ends = np.where(bounds[-1] > 0, bounds[-1], np.nan)
         reaches.append(abs(np.log(ratio(ends, values[-1]))))
     estimate, middle, span = ratio(*values), middles[0] / middles[1], together(*critical_z(level) * np.array(errors))
     lows, highs = [middle / span, estimate], [middle * span, estimate]
+    if np.isnan(values).all() or not np.any(values):
+        return np.nan, np.nan, np.nan
+    lows += [ratio(bounds[0][0], bounds[1][1])] if np.isnan(estimate) else []
+    highs += [ratio(bounds[0][1], bounds[1][0])] if estimate == 0 else []
     if fewest < 10 - 1e-9:
         lows.append(estimate / together(reaches[0][0], reaches[1][1]))
         highs.append(estimate * together(reaches[0][1], reaches[1][0]))

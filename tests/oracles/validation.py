@@ -19,7 +19,7 @@ def costs_among(arguments):
     {"fold": "fold"},
     {"fold": "fold", "rule": "corner", "scheme": "earlier", "cost_fp": 1, "cost_fn": 2},
     {"fold": "fold", "rule": "best", "scheme": "earlier", "maximize": "precision", "min_recall": 0.7},
-    {"fold": "fold", "rule": "min_cost", "max_flagged": 3} | ROW_COSTS,
+    {"fold": "fold", "rule": "min_cost", "max_flagged": 3, "max_flag_rate": 0.3} | ROW_COSTS,
     {"fold": "fold", "rule": "best", "maximize": "recall", "min_precision": 0.4} | SURE,
     {"fold": "fold", "rule": "best", "maximize": "specificity", "min_recall": 0.5, "max_flagged": 5000} | SURE,
     prepare=countable,

@@ -6,8 +6,7 @@ CREATE OR REPLACE MACRO threshold_sweep(
 ) AS TABLE
 WITH sqlroc_given(thresholds, max_points, lower_is_positive) AS (
     SELECT CASE WHEN thresholds IS NULL THEN [0] ELSE thresholds END, max_points, lower_is_positive
-    WHERE sqlroc_check_max_points(max_points, 2) AND sqlroc_expect(
-        thresholds IS NULL OR max_points IS NULL, 'max_points', max_points, 'left out when thresholds are listed.')
+    WHERE sqlroc_check_max_points(max_points, 2) AND sqlroc_check_not_both(thresholds, max_points)
 ),
 sqlroc_rows AS NOT MATERIALIZED (FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive)),
 sqlroc_every AS (

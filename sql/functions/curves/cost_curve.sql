@@ -7,25 +7,20 @@ marked AS (
 shown_points AS (
     SELECT m.* FROM marked AS m CROSS JOIN sqlroc_given AS given
     WHERE point = cheapest OR sqlroc_is_kept(pos, neg, tp, fp, fn, tn, n_pos, n_neg, n_points, given.max_points, n_pinned := 1)
-),
-priced_points AS (
-    SELECT *, CASE WHEN n_pos + n_neg > 0 THEN total_cost END AS price FROM sqlroc_numbered('shown_points', is_whole)
 )
-SELECT
-    grp, place, place AS point, threshold, tp, fp, fn, tn,
-    price AS total_cost, sqlroc_ratio(price, n_pos + n_neg) AS mean_cost, 0 - price AS profit
-FROM priced_points;
+SELECT grp, place, threshold, tp, fp, fn, tn, total_cost FROM sqlroc_numbered('shown_points', is_whole);
 
--- Total cost, mean cost and profit at every threshold. Costs are as in min_cost_cutoff.
+-- Total cost, mean cost and profit at every threshold, or at the listed ones. Costs are as in min_cost_cutoff.
 -- Thinning by max_points keeps the cheapest point.
 CREATE OR REPLACE MACRO cost_curve(
     source, label, score, cost_fp, cost_fn, cost_tp := 0, cost_tn := 0, max_points := NULL,
-    group_by := [], weight := 1, lower_is_positive := false
+    group_by := [], weight := 1, lower_is_positive := false, thresholds := NULL
 ) AS TABLE
-WITH sqlroc_given(max_points, lower_is_positive) AS (
-    SELECT max_points, lower_is_positive WHERE sqlroc_check_max_points(max_points, 3)
+WITH sqlroc_given(thresholds, max_points, lower_is_positive) AS (
+    SELECT CASE WHEN thresholds IS NULL THEN [0] ELSE thresholds END, max_points, lower_is_positive
+    WHERE sqlroc_check_max_points(max_points, 3) AND sqlroc_check_not_both(thresholds, max_points)
 ),
-sqlroc_rows AS (
+sqlroc_rows AS NOT MATERIALIZED (
     FROM sqlroc_cost_input(source, label, score, group_by, weight, lower_is_positive, cost_fp, cost_fn, cost_tp, cost_tn)
 ),
 sqlroc_near AS (
@@ -35,5 +30,19 @@ sqlroc_near AS (
         OR sqlroc_cost_can_win(grp, upside, total_cost, best_cost, all_gains, 0, 0, NULL),
         n_opened := given.max_points, source := source, with_costs := true)
 ),
-sqlroc_result AS (FROM sqlroc_cost_curve('sqlroc_near', max_points IS NULL))
+sqlroc_every AS (FROM sqlroc_cost_curve('sqlroc_near', max_points IS NULL)),
+sqlroc_listed AS (
+    SELECT grp, row_number() OVER (PARTITION BY grp ORDER BY c.place ASC) - 1 AS place, threshold, tp, fp, fn, tn, total_cost
+    FROM sqlroc_counts_at_list('sqlroc_rows') AS c
+),
+sqlroc_priced AS (
+    SELECT *, CASE WHEN tp + fp + fn + tn > 0 THEN total_cost END AS price
+    FROM sqlroc_either(thresholds IS NULL, 'sqlroc_every', 'sqlroc_listed')
+),
+sqlroc_result AS (
+    SELECT
+        grp, place, place AS point, threshold, tp, fp, fn, tn,
+        price AS total_cost, sqlroc_ratio(price, tp + fp + fn + tn) AS mean_cost, 0 - price AS profit
+    FROM sqlroc_priced
+)
 FROM sqlroc_output('sqlroc_result', group_by);

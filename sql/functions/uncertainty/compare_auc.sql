@@ -40,7 +40,10 @@ sqlroc_estimates AS (
     CROSS JOIN sqlroc_given AS given
 ),
 sqlroc_margins AS (
-    SELECT e.*, se * sqlroc_critical_t(given.z, given.level, df) AS margin, sqlroc_statistic(difference, se) AS statistic
+    -- A difference without any variance comes from too few rows to say how sure it is.
+    SELECT
+        e.*, sqlroc_statistic(difference, se) AS statistic,
+        CASE WHEN statistic IS NOT NULL OR NOT given.is_adjusted THEN se * sqlroc_critical_t(given.z, given.level, df) END AS margin
     FROM sqlroc_estimates AS e CROSS JOIN sqlroc_given AS given
 ),
 sqlroc_result AS (

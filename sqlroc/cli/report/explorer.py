@@ -10,6 +10,7 @@ from sqlroc import plot
 from sqlroc.cli import presentation
 from sqlroc.cli.evaluation import Evaluation
 from sqlroc.cli.formats import finite
+from sqlroc.plot.drawing import Chart
 
 MOST_CURVES = 20
 STOPS_IN_ALL = 4000
@@ -49,7 +50,7 @@ def data(evaluation: Evaluation, cutoffs: pl.DataFrame) -> tuple[dict[str, Any],
     curves = stops.select(*evaluation.key_columns(), pl.int_range(pl.len()).alias("point"), *FIGURES, tpr="recall")
     marked = cutoffs.filter(pl.col("sqlroc_rule").is_in(["Youden", "cheapest"]))
     rules = {rule: rows.drop("sqlroc_rule") for (rule,), rows in marked.group_by("sqlroc_rule", maintain_order=True)}
-    charts: dict[str, plot.Chart] = {
+    charts: dict[str, Chart] = {
         "roc": plot.roc(curves, rules) + _pointer("fpr", "recall"),
         "pr": plot.pr(curves, rules) + _pointer("recall", "precision"),
         "gains": plot.gains(of_shown(evaluation.run(sqlroc.gains_table))),
@@ -67,6 +68,9 @@ def data(evaluation: Evaluation, cutoffs: pl.DataFrame) -> tuple[dict[str, Any],
         probabilities
         and not (bins := of_shown(evaluation.run(sqlroc.calibration_table, scores=probabilities, **binning))).is_empty()
     ):
+        score = pl.col("model") if len(request.scores) > 1 else pl.lit(request.scores[0])
+        is_turned = score.is_in(request.lower_is_positive)
+        bins = bins.with_columns(mean_score=pl.when(is_turned).then(1 - pl.col("mean_score")).otherwise("mean_score"))
         charts["calibration"] = plot.calibration(bins, like=curves)
     return {
         "columns": FIGURES,
@@ -113,6 +117,6 @@ def _rule() -> alt.Chart:
     return line.encode(alt.X("threshold:Q", title=""))  # type: ignore[no-any-return]
 
 
-def _spec(chart: plot.Chart) -> dict[str, Any]:
+def _spec(chart: Chart) -> dict[str, Any]:
     with alt.data_transformers.disable_max_rows():
         return chart.properties(width="container", height=250).to_dict(validate=False)

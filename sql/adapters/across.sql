@@ -1,0 +1,47 @@
+-- Functions that compare the values of the column `across` group by it too, and part it from the groups afterwards.
+
+CREATE OR REPLACE MACRO sqlroc_with_across(group_by, across) AS
+CASE
+    WHEN sqlroc_check_key('across', across) AND sqlroc_expect(
+        NOT list_contains(list_transform(sqlroc_names(group_by), lambda sqlroc_name: lower(sqlroc_name)), lower(across)),
+        'across', across, 'a column that is not in group_by.')
+    THEN list_append(sqlroc_names(group_by), across)
+END;
+
+-- The rows with the groups alone as `grp`, the value of `across` as `across_value`, and both together as `part`.
+CREATE OR REPLACE MACRO sqlroc_parted(grouped_rows, group_by) AS TABLE
+FROM query(
+    'SELECT r.* REPLACE (' || sqlroc_packed(sqlroc_unpacked(list_append(sqlroc_names(group_by), ''))[:-2]) || ' AS grp), '
+    || 'r.grp AS part, ' || sqlroc_unpacked(list_append(sqlroc_names(group_by), ''))[-1] || ' AS across_value '
+    || 'FROM query_table(' || sqlroc_text(grouped_rows) || ') AS r'
+);
+
+-- The reference may be text, as for a date. It is never rounded to a value.
+CREATE OR REPLACE MACRO sqlroc_is_reference(value, reference) AS
+coalesce(
+    value = try(cast_to_type(reference, value))
+    AND sqlroc_bytes(value) IS NOT DISTINCT FROM sqlroc_bytes(try(cast_to_type(reference, value)))
+    AND (NOT sqlroc_is_integer(value) OR TRY_CAST(reference AS DOUBLE) % 1 = 0),
+    false
+);
+
+-- Rows with is_reference, once one of them is. A view was checked when it was made: here that would stop its filters.
+CREATE OR REPLACE MACRO sqlroc_with_a_reference(parts, source) AS TABLE
+WITH unchecked AS (FROM query_table(parts)),
+checked AS (
+    SELECT p.* FROM query_table(parts) AS p CROSS JOIN sqlroc_given AS given
+    QUALIFY sqlroc_expect(
+        bool_or(is_reference) OVER (), 'reference', given.reference,
+        'a value that occurs. They run from ' || sqlroc_show(min(across_value) OVER ()) || ' to '
+        || sqlroc_show(max(across_value) OVER ()) || '.')
+)
+FROM query_table(CASE WHEN sqlroc_is_view_source(source) THEN 'unchecked' ELSE 'checked' END);
+
+-- As sqlroc_output, for a result that also has `across_value`.
+CREATE OR REPLACE MACRO sqlroc_output_across(result, group_by, across) AS TABLE
+WITH sqlroc_repacked AS (
+    FROM query(
+        'SELECT r.* EXCLUDE (across_value) REPLACE (' || sqlroc_packed(list_append(sqlroc_unpacked(sqlroc_names(group_by)), 'r.across_value')) || ' AS grp) '
+        || 'FROM query_table(' || sqlroc_text(result) || ') AS r')
+)
+FROM sqlroc_output('sqlroc_repacked', sqlroc_with_across(group_by, across));

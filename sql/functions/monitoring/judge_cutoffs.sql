@@ -1,0 +1,44 @@
+CREATE OR REPLACE MACRO sqlroc_cutoff_keys(cutoffs_by, group_by) AS
+CASE WHEN cutoffs_by IS NULL THEN sqlroc_names(group_by) ELSE sqlroc_names(cutoffs_by) END;
+
+-- How deployed cutoffs do: each row is judged at the threshold that `cutoffs` has for its values of the columns
+-- cutoffs_by (by default group_by). n_scored and n_flagged count the rows whose label has not come too.
+CREATE OR REPLACE MACRO judge_cutoffs(
+    source, label, score, cutoffs, cutoffs_by := NULL, cost_fp := NULL, cost_fn := NULL, cost_tp := 0, cost_tn := 0,
+    group_by := [], weight := 1, lower_is_positive := NULL
+) AS TABLE
+WITH sqlroc_given(lower_is_positive) AS (SELECT sqlroc_asked_direction(lower_is_positive)),
+sqlroc_matched AS (
+    SELECT sqlroc_grp AS sqlroc_cutoff_key, * EXCLUDE (sqlroc_grp, sqlroc_key)
+    FROM sqlroc_keyed(source, sqlroc_cutoff_keys(cutoffs_by, group_by))
+),
+sqlroc_rows AS (
+    FROM sqlroc_rule_input(
+        'sqlroc_matched', label, score, group_by, weight, false, '', cost_fp, cost_fn, cost_tp, cost_tn, 'sqlroc_cutoff_key')
+),
+sqlroc_cells AS (
+    SELECT
+        grp, is_pos, flagged, min(threshold) AS lowest, max(threshold) AS highest, sqlroc_total(f.weight) AS n,
+        sqlroc_total(CASE WHEN flagged THEN cost_flagged ELSE cost_passed END) AS cost
+    FROM sqlroc_flag_by_cutoffs('sqlroc_rows', r.key, cutoffs, sqlroc_cutoff_keys(cutoffs_by, group_by), 'cutoffs_by') AS f
+    GROUP BY grp, is_pos, flagged
+),
+sqlroc_counts AS (
+    SELECT
+        grp, CASE WHEN min(lowest) = max(highest) THEN min(lowest) END AS threshold,
+        sqlroc_cell_total(is_pos, flagged, n, true, true) AS tp, sqlroc_cell_total(is_pos, flagged, n, false, true) AS fp,
+        sqlroc_cell_total(is_pos, flagged, n, true, false) AS fn, sqlroc_cell_total(is_pos, flagged, n, false, false) AS tn,
+        sqlroc_total(CASE WHEN is_pos IS NULL THEN n ELSE 0 END) AS n_missing,
+        sum(cost) FILTER (is_pos IS NOT NULL) AS total_cost,
+        sqlroc_total(CASE WHEN flagged IS NULL THEN 0 ELSE n END) AS n_scored,
+        sqlroc_total(CASE WHEN flagged THEN n ELSE 0 END) AS n_flagged
+    FROM sqlroc_cells
+    GROUP BY grp
+),
+sqlroc_result AS (
+    SELECT
+        grp, 0 AS place, unnest(sqlroc_confusion(threshold, tp, fp, fn, tn, n_missing)),
+        total_cost, sqlroc_ratio(total_cost, tp + fp + fn + tn) AS mean_cost, n_scored, n_flagged
+    FROM sqlroc_counts
+)
+FROM sqlroc_output('sqlroc_result', group_by);

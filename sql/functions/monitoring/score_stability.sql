@@ -1,0 +1,118 @@
+-- Steps (grp, part, is_reference, score, weight), with the weight below each and up to it: its part's, and the reference's.
+CREATE OR REPLACE MACRO sqlroc_against_reference(steps) AS TABLE
+WITH beside AS (
+    SELECT
+        *, sum(reference_weight) OVER up AS reference_up_to, reference_up_to - sum(reference_weight) OVER (up RANGE CURRENT ROW) AS reference_below,
+        sum(reference_weight) OVER whole AS n_reference, sum(CASE WHEN is_reference THEN squares END) OVER whole AS reference_squares
+    FROM (SELECT *, CASE WHEN is_reference AND score IS NOT NULL THEN weight ELSE 0 END AS reference_weight FROM query_table(steps))
+    WINDOW up AS (PARTITION BY grp ORDER BY score ASC NULLS LAST), whole AS (up ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
+),
+own AS (
+    SELECT
+        *, sum(scored) OVER up AS up_to, up_to - sum(scored) OVER (up RANGE CURRENT ROW) AS below, sum(scored) OVER whole AS n
+    FROM (SELECT *, CASE WHEN score IS NOT NULL THEN weight ELSE 0 END AS scored FROM beside)
+    WINDOW up AS (PARTITION BY grp, part ORDER BY score ASC NULLS LAST), whole AS (up ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
+)
+SELECT
+    o.*,
+    -- Two distributions are furthest apart at a score of this part, or just below one.
+    greatest(
+        sqlroc_ratio(up_to, n) - sqlroc_ratio(reference_up_to, n_reference),
+        sqlroc_ratio(reference_below, n_reference) - sqlroc_ratio(below, n)) AS gap,
+    sqlroc_calibration_quantile(reference_below, n_reference, reference_squares, given.bins) AS band
+FROM own AS o CROSS JOIN sqlroc_given AS given;
+
+CREATE OR REPLACE MACRO sqlroc_each_score(parted_rows) AS TABLE
+SELECT
+    grp, part, across_value, is_reference, score, weight, weight * score AS scores,
+    CASE WHEN score IS NOT NULL THEN sqlroc_times(weight, weight) END AS squares, true AS is_exact
+FROM query_table(parted_rows);
+
+-- The same in bins. Those that hold a quantile of the reference are opened, and those where a part's gap could be widest.
+CREATE OR REPLACE MACRO sqlroc_near_scores(parted_rows) AS TABLE
+WITH kept_rows AS MATERIALIZED (SELECT grp, part, across_value, score, weight FROM query_table(parted_rows)),
+bin_scale AS MATERIALIZED (FROM sqlroc_bin_scale('kept_rows', given.bins)),
+binned_rows AS NOT MATERIALIZED (FROM sqlroc_with_bins('kept_rows', 'bin_scale')),
+bin_totals AS (
+    SELECT
+        grp, part, any_value(across_value) AS across_value, score_bin, min(r.score) AS low, sqlroc_total(weight) AS weight,
+        fsum(weight * r.score) AS scores, sum(sqlroc_times(weight, weight)) AS squares
+    FROM binned_rows AS r
+    GROUP BY grp, part, score_bin
+),
+bin_steps AS (
+    SELECT
+        b.* REPLACE (CASE WHEN score_bin IS NOT NULL THEN squares END AS squares), score_bin AS score,
+        sqlroc_is_reference(across_value, given.reference) AS is_reference
+    FROM bin_totals AS b CROSS JOIN sqlroc_given AS given
+),
+bounded_bins AS (
+    SELECT
+        b.*, band < sqlroc_calibration_quantile(reference_up_to, n_reference, reference_squares, given.bins) OR NOT is_reference AND
+        greatest(
+            sqlroc_ratio(up_to, n) - sqlroc_ratio(reference_below, n_reference),
+            sqlroc_ratio(reference_up_to, n_reference) - sqlroc_ratio(below, n)
+        ) >= max(gap) OVER (PARTITION BY grp, part) - sqlroc_margin() AS is_wanted
+    FROM sqlroc_against_reference('bin_steps') AS b CROSS JOIN sqlroc_given AS given
+),
+verdicts AS MATERIALIZED (
+    SELECT
+        grp, part, across_value, is_reference, score_bin, low, weight, scores, squares,
+        score_bin IS NOT NULL AND coalesce(is_wanted OR is_reference AND bool_or(is_wanted) OVER (PARTITION BY grp, score_bin), false) AS is_open
+    FROM bounded_bins
+),
+opened_rows AS (
+    SELECT r.*, v.is_reference
+    FROM binned_rows AS r JOIN verdicts AS v ON v.is_open AND r.score_bin = v.score_bin AND r.part IS NOT DISTINCT FROM v.part
+)
+FROM sqlroc_each_score('opened_rows')
+UNION ALL
+SELECT grp, part, across_value, is_reference, low, weight, scores, squares, false FROM verdicts WHERE NOT is_open;
+
+-- What a band adds to the PSI. A share of 0 counts as 0.0001.
+CREATE OR REPLACE MACRO sqlroc_band_psi(share, expected) AS
+(coalesce(NULLIF(share, 0), 1e-4) - coalesce(NULLIF(expected, 0), 1e-4))
+* ln(coalesce(NULLIF(share, 0), 1e-4) / coalesce(NULLIF(expected, 0), 1e-4));
+
+-- Whether the scores have moved, which needs no label. For each value of the column `across`: the population stability
+-- index on the quantile bins of the value `reference`, and the two-sample Kolmogorov-Smirnov statistic against it.
+CREATE OR REPLACE MACRO score_stability(
+    source, score, across, reference, bins := 10, group_by := [], weight := 1, lower_is_positive := false
+) AS TABLE
+WITH sqlroc_given(reference, bins, lower_is_positive) AS (
+    SELECT CAST(reference AS VARCHAR), sqlroc_double(bins), lower_is_positive WHERE sqlroc_check_whole('bins', bins, 1, 10000)
+),
+sqlroc_rows AS (FROM sqlroc_input(source, true, score, sqlroc_with_across(group_by, across), weight, lower_is_positive)),
+sqlroc_parts AS (
+    SELECT p.*, sqlroc_is_reference(across_value, given.reference) AS is_reference
+    FROM sqlroc_parted('sqlroc_rows', group_by) AS p CROSS JOIN sqlroc_given AS given
+),
+sqlroc_in_one_pass AS (FROM sqlroc_each_score('sqlroc_parts')),
+sqlroc_in_two_passes AS (FROM sqlroc_near_scores('sqlroc_parts')),
+sqlroc_bands AS (
+    SELECT
+        grp, part, any_value(across_value) AS across_value, is_reference, band, max(n_reference) > 0 AND max(n) > 0 AS is_comparable,
+        sqlroc_total(scored) AS in_band, sqlroc_total(s.weight - scored) AS missing, fsum(scores) AS scores,
+        sqlroc_ratio(in_band, max(n)) AS share, max(gap) FILTER (is_exact AND s.score IS NOT NULL) AS gap
+    FROM sqlroc_against_reference(CASE WHEN sqlroc_is_view_source(source) THEN 'sqlroc_in_one_pass' ELSE 'sqlroc_in_two_passes' END) AS s
+    GROUP BY grp, part, is_reference, band
+),
+sqlroc_expected AS (
+    -- `if_empty` is what a band of the reference adds where a part has no row in it.
+    SELECT
+        *, max(share) FILTER (is_reference) OVER (PARTITION BY grp, band) AS expected, sqlroc_band_psi(0, expected) AS if_empty,
+        fsum(sqlroc_band_psi(0, share)) FILTER (is_reference) OVER (PARTITION BY grp) AS all_if_empty
+    FROM sqlroc_with_a_reference('sqlroc_bands', source)
+),
+sqlroc_result AS (
+    SELECT
+        grp, any_value(across_value) AS across_value, 0 AS place, sqlroc_total(in_band) AS n,
+        sqlroc_turn(sqlroc_ratio(fsum(scores), n), bool_and(given.lower_is_positive)) AS mean_score,
+        CASE WHEN bool_and(is_comparable)
+            THEN fsum(sqlroc_band_psi(share, expected)) + sqlroc_beyond_noise(max(all_if_empty), fsum(if_empty)) END AS psi,
+        CASE WHEN NOT bool_and(is_comparable) THEN NULL WHEN is_reference THEN 0 ELSE sqlroc_clamp(max(gap), 0, 1) END AS ks,
+        sqlroc_total(missing) AS n_missing
+    FROM sqlroc_expected CROSS JOIN sqlroc_given AS given
+    GROUP BY grp, part, is_reference
+)
+FROM sqlroc_output_across('sqlroc_result', group_by, across);

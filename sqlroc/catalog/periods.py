@@ -1,0 +1,48 @@
+"""Days, weeks, months, quarters and years, each known by its first day."""
+
+import re
+from collections.abc import Callable, Collection
+from datetime import date, datetime
+
+import polars as pl
+
+from sqlroc.catalog.names import listing
+from sqlroc.catalog.quoting import Sql, literal
+from sqlroc.errors import SqlrocError
+
+LENGTHS = {"day": "1d", "week": "1w", "month": "1mo", "quarter": "1q", "year": "1y"}
+IN_UTC = "make_timestamp(epoch_us({}))"  # so that periods do not follow the reader's time zone
+
+# How a period may be written, its first day, and the units of which it then names just one.
+_FORMS: list[tuple[str, Callable[[str], str], Collection[str]]] = [
+    (r"\d{4}-\d\d-\d\d", lambda text: text, LENGTHS),
+    (r"\d{4}-W\d\d", lambda text: text, ["week"]),
+    (r"\d{4}-\d\d", lambda text: f"{text}-01", ["month", "quarter", "year"]),
+    (r"\d{4}-Q[1-4]", lambda text: f"{text[:4]}-{3 * int(text[-1]) - 2:02}-01", ["quarter", "year"]),
+    (r"\d{4}", lambda text: f"{text}-01-01", ["year"]),
+]
+
+
+def check(period: tuple[str, str] | None, reference: object) -> None:
+    if period is not None and (len(period) != 2 or period[1] not in LENGTHS):
+        raise SqlrocError(f"period is {period!r}, but must be a column and one of {listing(list(LENGTHS))}.")
+    if reference is not None and period is None:
+        raise SqlrocError("reference= (--reference) names a period, and so needs period= (--period) as well.")
+
+
+def of_moment(moment: str, unit: str, in_utc: str = IN_UTC) -> Sql:
+    return Sql(f"CAST(date_trunc({literal(unit)}, {in_utc.format(moment)}) AS DATE)")
+
+
+def named(reference: str | date, unit: str) -> date:
+    """The period that a day lies in, or that is written as 2026-W03, 2026-01, 2026-Q1 or 2026."""
+    text = str(reference.date() if isinstance(reference, datetime) else reference).strip().upper()
+    days = [first_day(text) for pattern, first_day, units in _FORMS if re.fullmatch(pattern, text) and unit in units]
+    try:
+        (day,) = map(date.fromisoformat, days)
+    except ValueError:
+        raise SqlrocError(
+            f"reference is {str(reference)!r}, but must name one {unit}. Give any day of it, such as 2026-01-15."
+        ) from None
+    start: date = pl.Series([day]).dt.truncate(LENGTHS[unit]).item()
+    return start

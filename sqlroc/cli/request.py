@@ -1,0 +1,63 @@
+"""What `sqlroc evaluate` is asked."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sqlroc.catalog import periods
+from sqlroc.catalog.names import find, listing, refuse_clashes
+from sqlroc.errors import SqlrocError
+
+PERIOD = "period"
+
+
+@dataclass
+class Request:
+    file: Path
+    label: str
+    scores: list[str]
+    table: str | None = None
+    positive: list[str] = field(default_factory=list)
+    negative: list[str] = field(default_factory=list)
+    group_by: list[str] = field(default_factory=list)
+    weight: str | None = None
+    weight_kind: str | None = None
+    lower_is_positive: list[str] = field(default_factory=list)
+    threshold: float | None = None
+    cost_fp: float | str | None = None
+    cost_fn: float | str | None = None
+    slice_by: list[str] = field(default_factory=list)
+    period: tuple[str, str] | None = None  # It becomes the last group.
+    reference: str | None = None
+
+    def __post_init__(self) -> None:
+        periods.check(self.period, self.reference)
+        if self.period:
+            self.group_by = [*self.group_by, PERIOD]
+            self.reference = self.reference and str(periods.named(self.reference, self.period[1]))
+        if (self.cost_fp is None) != (self.cost_fn is None):
+            raise SqlrocError("give both --cost-fp and --cost-fn, or neither.")
+        if self.weight_kind and not self.weight:
+            raise SqlrocError("--weight-kind needs --weight.")
+        refuse_clashes(self.keys)
+        if len(set(self.scores)) < len(self.scores):
+            raise SqlrocError(f"a score is given twice: {listing(self.scores)}.")
+        self.lower_is_positive = [self.scores[find(name, self.scores, kind="score")] for name in self.lower_is_positive]
+
+    @property
+    def costs(self) -> dict[str, Any]:
+        return {} if self.cost_fp is None else {"cost_fp": self.cost_fp, "cost_fn": self.cost_fn}
+
+    @property
+    def has_intervals(self) -> bool:
+        return self.weight is None or self.weight_kind is not None
+
+    @property
+    def keys(self) -> list[str]:
+        """The columns that tell one curve from another."""
+        return ["model"] * (len(self.scores) > 1) + self.group_by
+
+    @property
+    def slice_columns(self) -> dict[str, str]:
+        """The names to slice by, under aliases that cannot clash with a label, score or group."""
+        return {f"sqlroc_slice{index}": name for index, name in enumerate(dict.fromkeys(self.slice_by))}

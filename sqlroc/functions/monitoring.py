@@ -1,0 +1,159 @@
+"""After a cutoff ships: how it does, and whether the model or its scores have changed."""
+
+import polars as pl
+
+from sqlroc.functions.arguments import (
+    DEFAULT_THRESHOLD,
+    AucMethod,
+    Connection,
+    Cost,
+    Cutoffs,
+    Data,
+    Direction,
+    Key,
+    Keys,
+    Labels,
+    Number,
+    Outcome,
+    Reference,
+    Score,
+    Scores,
+    WeightKind,
+    declared,
+)
+
+
+@declared()
+def judge_cutoffs(
+    data: Data,
+    label: Outcome,
+    score: Score,
+    cutoffs: Cutoffs,
+    cutoffs_by: Keys | None = None,
+    cost_fp: Cost | None = None,
+    cost_fn: Cost | None = None,
+    cost_tp: Cost = 0,
+    cost_tn: Cost = 0,
+    *,
+    positive: Labels | None = None,
+    negative: Labels | None = None,
+    group_by: Keys = (),
+    weight: Number | None = None,
+    lower_is_positive: bool | None = None,
+    con: Connection | None = None,
+) -> pl.DataFrame:
+    """How deployed cutoffs do. Each row is judged at its own, and the groups may be others, such as months.
+
+    Args:
+        data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
+        label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+        score: The score column.
+        cutoffs: The result of a cutoff function, or a table of your own with `threshold`.
+        cutoffs_by: The column or columns by which the cutoffs were chosen; by default `group_by`.
+        cost_fp, cost_fn: The cost of a false alarm and of a miss, each a number or a column.
+        cost_tp, cost_tn: The cost of a true positive and of a true negative. A gain is a negative cost.
+        positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
+        group_by: The column or columns to group by. They come before the result's own columns.
+        weight: A column of row weights. A weight of 3 acts as three rows.
+        lower_is_positive: Whether low scores mean positive. It must not contradict the cutoffs.
+        con: Your own DuckDB connection, for its tables or its settings.
+
+    Returns:
+        One row for each group, also where no label has come yet.
+
+        - threshold: The cutoff, or null where several apply.
+        - tp, fp, fn, tn: True positives, false positives, false negatives and true negatives.
+        - n, n_missing: Rows counted, and rows left out for lack of a label or a score.
+        - accuracy, error_rate, baseline_accuracy: The baseline is always guessing the larger class.
+        - precision, recall, specificity: The shares right among flagged rows, positives and negatives.
+        - fpr, fnr, npv: False positive rate, false negative rate and negative predictive value.
+        - f1, balanced_accuracy, mcc, kappa: The last two are Matthews' correlation and Cohen's kappa.
+        - lr_pos, lr_neg: The positive and negative likelihood ratios.
+        - youden_j: Recall + specificity - 1.
+        - prevalence, flag_rate: The shares of rows that are positive, and that are flagged.
+        - total_cost, mean_cost: Given costs, that of all labelled rows, and per row.
+        - n_scored, n_flagged: The rows that have a score, and those that are flagged, labelled or not.
+    """
+
+
+@declared()
+def compare_groups(
+    data: Data,
+    label: Outcome,
+    score: Scores,
+    across: Key,
+    reference: Reference,
+    threshold: float = DEFAULT_THRESHOLD,
+    level: float = 0.95,
+    method: AucMethod = "adjusted",
+    weight_kind: WeightKind | None = None,
+    *,
+    positive: Labels | None = None,
+    negative: Labels | None = None,
+    group_by: Keys = (),
+    weight: Number | None = None,
+    lower_is_positive: Direction = False,
+    con: Connection | None = None,
+) -> pl.DataFrame:
+    """Whether the model does worse on one value of `across` than on the reference: for drift, and for fairness.
+
+    Args:
+        data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
+        label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+        score: The score column. A list compares models, and adds a leading `model` column.
+        across: The column whose values, such as months or regions, are compared.
+        reference: The value of it that the others are compared with.
+        threshold: Flag from this score on. Left out, it is 0.5 for scores in [0, 1]; others give the AUC alone.
+        level: The confidence level of the intervals.
+        method: "adjusted" holds on few rows too. With "delong", the AUC's test is pROC's.
+        weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others.
+        positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
+        group_by: The column or columns to group by. They come before the result's own columns.
+        weight: A column of row weights. A weight of 3 acts as three rows.
+        lower_is_positive: Whether low scores mean positive. With several scores, it may be a list.
+        con: Your own DuckDB connection, for its tables or its settings.
+
+    Returns:
+        For each other value, which comes after the groups, a row for auc, recall, fpr, precision and flag_rate.
+
+        - metric, estimate, reference_estimate: Its name, its value here, and its value in the reference.
+        - difference, ci_low, ci_high: This value's minus the reference's, and its interval.
+        - p_value: The two-sided, unpaired test.
+        - ratio, ratio_low, ratio_high: This value's over the reference's, and its interval.
+    """
+
+
+@declared()
+def score_stability(
+    data: Data,
+    score: Scores,
+    across: Key,
+    reference: Reference,
+    bins: int = 10,
+    *,
+    group_by: Keys = (),
+    weight: Number | None = None,
+    lower_is_positive: Direction = False,
+    con: Connection | None = None,
+) -> pl.DataFrame:
+    """Whether the scores have moved away from those of the reference. It needs no label.
+
+    Args:
+        data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
+        score: The score column. A list compares models, and adds a leading `model` column.
+        across: The column whose values, such as months or regions, are compared.
+        reference: The value of it that the others are compared with.
+        bins: The number of the reference's quantile bins for the PSI.
+        group_by: The column or columns to group by. They come before the result's own columns.
+        weight: A column of row weights. A weight of 3 acts as three rows.
+        lower_is_positive: Whether low scores mean positive. With several scores, it may be a list.
+        con: Your own DuckDB connection, for its tables or its settings.
+
+    Returns:
+        A row for each value, the reference too, which comes after the groups.
+
+        - n, mean_score: The rows that have a score, and its mean.
+        - psi: The population stability index.
+        - ks: The two-sample Kolmogorov-Smirnov statistic.
+        - n_missing: Rows left out for lack of a score.
+    """

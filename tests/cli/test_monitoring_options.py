@@ -1,0 +1,106 @@
+"""evaluate's periods and requirements."""
+
+import json
+from datetime import date
+
+import polars as pl
+import pytest
+from support import close, predictions
+from typer.testing import CliRunner
+
+import sqlroc
+from sqlroc.catalog import periods
+from sqlroc.cli import app
+
+FRAME = predictions().with_columns(at=pl.datetime(2026, "fold", 20, 12))
+MONTHLY = ["--period", "at:month"]
+
+
+@pytest.fixture
+def evaluate(tmp_path):
+    def run(frame, *options):
+        frame.write_csv(tmp_path / "rows.csv")
+        arguments = ["evaluate", str(tmp_path / "rows.csv"), "--label", "y", "--score", "s", *options]
+        return CliRunner().invoke(app, arguments, catch_exceptions=False)
+
+    return run
+
+
+def test_periods_are_compared_with_the_reference(evaluate):
+    found = json.loads(
+        evaluate(FRAME, *MONTHLY, "--reference", "2026-02", "--group-by", "g", "--format", "json").stdout
+    )
+    frame = FRAME.with_columns(period=pl.format("2026-0{}-01", "fold"))
+    for name, label in [("compare_groups", ["y"]), ("score_stability", [])]:
+        wanted = getattr(sqlroc, name)(frame, *label, "s", "period", "2026-02-01", group_by="g")
+        assert found[name] == close(wanted.to_dicts())
+
+
+def test_a_time_with_a_zone_counts_in_utc(evaluate):
+    frame = FRAME.with_columns(at=pl.Series(["2026-01-31T23:30:00-02:00", "2026-02-01T00:30:00Z"] * 200))
+    assert [row["period"] for row in json.loads(evaluate(frame, *MONTHLY, "--format", "json").stdout)["auc"]] == [
+        "2026-02-01"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "unit", "start"),
+    [
+        ("2026-01-15", "week", "2026-01-12"),
+        ("2026-w03", "week", "2026-01-12"),
+        ("2026-05", "quarter", "2026-04-01"),
+        ("2026-Q3", "quarter", "2026-07-01"),
+        ("2026", "year", "2026-01-01"),
+    ],
+)
+def test_ways_to_name_a_period(text, unit, start):
+    assert periods.named(text, unit) == date.fromisoformat(start)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--reference", "2026-01"], "needs period="),
+        (["--period", "at:week", "--reference", "2026-01"], "must name one week"),
+        ([*MONTHLY, "--reference", "2026-13"], "must name one month"),
+        ([*MONTHLY, "--reference", "2025-01"], "They run from 2026-01-01 to 2026-03-01"),
+        (["--period", "g:month"], "must hold dates or times"),
+        (["--period", "fold:month"], "must hold dates or times"),
+        (["--require", "auc"], "Put it in quotes"),
+        (["--require", "psi<0.1"], "with --reference, psi"),
+    ],
+)
+def test_mistakes_are_named(evaluate, options, message):
+    with pytest.raises(sqlroc.SqlrocError, match=message):
+        evaluate(FRAME, *options)
+
+
+def test_requirements_set_the_exit_status(evaluate):
+    # In January 4 of 5 pairs are ranked rightly, in February 1 of 2, and March has no labels.
+    frame = pl.DataFrame(
+        {
+            "y": [1, 0, 0, 0, 0, 0, 1, 0, 0, None],
+            "s": [5, 6, 1, 2, 3, 4, 2, 1, 3, 1],
+            "at": ["2026-01-05"] * 6 + ["2026-02-05"] * 3 + ["2026-03-05"],
+        }
+    )
+    assert evaluate(frame.head(6), "--require", "auc>=0.8", "--require", "Gini >= 0.6").exit_code == 0
+    assert evaluate(frame.head(6), "--require", "auc>0.8").exit_code == 3
+    failed = evaluate(frame, *MONTHLY, "--require", "auc>=0.8", "--format", "json")
+    assert (failed.exit_code, len(json.loads(failed.stdout)["auc"])) == (3, 3)
+    assert failed.stderr.splitlines() == [
+        "auc>=0.8 fails for s, period = 2026-02-01: auc is 0.500.",
+        "auc>=0.8 fails for s, period = 2026-03-01: auc is undefined.",
+    ]
+
+
+@pytest.mark.parametrize(
+    "weights", [{}, {"weight": "w", "weight_kind": "frequency"}, {"weight": "w", "weight_kind": "sampling"}]
+)
+def test_cutoffs_have_the_intervals_of_confusion_ci(evaluate, weights):
+    options = [f"--{name.replace('_', '-')}={value}" for name, value in weights.items()]
+    found = json.loads(evaluate(FRAME, *options, "--group-by", "g", "--format", "json").stdout)
+    for row in found["youden_cutoff"] + found["confusion_at"]:
+        wanted = sqlroc.confusion_ci(FRAME.filter(g=row["g"]), "y", "s", row["threshold"], **weights)
+        for metric in "recall", "specificity":
+            assert (row[f"{metric}_low"], row[f"{metric}_high"]) == close(wanted.filter(metric=metric).row(0)[2:])
