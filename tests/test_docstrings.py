@@ -37,4 +37,5 @@ def test_parameters_and_result_are_described(name):
 def test_columns_are_those_returned(name):
     result = in_python(name, BASE)
     added = result.drop(BASE.columns) if name in ROW_RESULTS else result
+    added = added.drop("fold") if "across" in inspect.signature(PUBLIC[name]).parameters else added
     assert named_in(section(PUBLIC[name], "Returns"), "- ") == added.columns

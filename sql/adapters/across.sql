@@ -36,12 +36,3 @@ checked AS (
         || sqlroc_show(max(across_value) OVER ()) || '.')
 )
 FROM query_table(CASE WHEN sqlroc_is_view_source(source) THEN 'unchecked' ELSE 'checked' END);
-
--- As sqlroc_output, for a result that also has `across_value`.
-CREATE OR REPLACE MACRO sqlroc_output_across(result, group_by, across) AS TABLE
-WITH sqlroc_repacked AS (
-    FROM query(
-        'SELECT r.* EXCLUDE (across_value) REPLACE (' || sqlroc_packed(list_append(sqlroc_unpacked(sqlroc_names(group_by)), 'r.across_value')) || ' AS grp) '
-        || 'FROM query_table(' || sqlroc_text(result) || ') AS r')
-)
-FROM sqlroc_output('sqlroc_repacked', sqlroc_with_across(group_by, across));

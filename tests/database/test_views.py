@@ -79,6 +79,7 @@ MONITORED = {"period": ("day", "week"), "reference": "2025-01-08", "cutoffs": "c
 
 
 def choose(con, groups):
+    sqlroc.install(con)
     con.execute(f"CREATE TABLE chosen AS FROM youden_cutoff('p', y, s, group_by := {groups})")
     return con.sql("FROM chosen").pl()
 

@@ -153,8 +153,8 @@ def variants(function):
     choices = {
         "max_points": [5], "thresholds": [[0.2, 0.5]], "max_flagged": [20], "max_reviewed": [9], "cluster": ["case"],
         "model": ["case"], "scheme": ["earlier"], "features": [["amount", "case", "moment"]], "weight": ["w"],
-        "lower_is_positive": [True], "rule": ["corner", "best"], "strategy": ["quantile"], "edges": [[0.2, 0.5]],
-        "prevalence": [0.1],
+        "lower_is_positive": [True], "rule": ["corner", "best"], "strategy": ["quantile"],
+        "edges": [[0.2, 0.5]], "prevalence": [0.1],
     }  # fmt: skip
     if function == "roc_average":
         choices["method"] = ["threshold"]
@@ -194,8 +194,8 @@ CONSTANTS = {
     "threshold": 0.3, "threshold_a": 0.3, "threshold_b": 0.6, "thresholds": [0.2, 0.7], "max_flagged": 20,
     "max_reviewed": 9, "max_flag_rate": 0.2, "min_recall": 0.1, "min_precision": 0.1, "min_specificity": 0.1,
     "maximize": "recall", "max_fpr": 0.2, "bins": 3, "level": 0.8, "steps": 4, "min_rows": 5, "seed": 3,
-    "replicates": 5, "reference": 3, "prevalence": 0.1, "weight_kind": "sampling", "scheme": "earlier", "lower_is_positive": True,
-    "lower_is_positive_a": True, "lower_is_positive_b": True, "classes": [True, False],
+    "replicates": 5, "reference": 3, "prevalence": 0.1, "weight_kind": "sampling", "scheme": "earlier",
+    "lower_is_positive": True, "lower_is_positive_a": True, "lower_is_positive_b": True, "classes": [True, False],
 }  # fmt: skip
 INNER_NAMES = ["score", "grp", "pos", "tp", "n", "size", "point", "loss", "n_pos", "key", "z", "bin"]
 
@@ -313,7 +313,7 @@ def test_scores_that_are_not_exact_numbers(refuses, function):
     refuses(function, with_value("s", 2**53 + 1, pl.Int64), "9007199254740993")
 
 
-@having("cost_fn", but=["validate_cutoff", "bootstrap_cutoff", "compare_cutoffs"])
+@having("cost_fn", but=["validate_cutoff", "bootstrap_cutoff", "compare_cutoffs", "judge_cutoffs"])
 def test_costs_must_be_finite_where_they_apply(run, refuses, function):
     refuses(function, with_value("amount", None), "cost_fn is NULL")
     refuses(function, BASE, "cost_fp is inf", cost_fp=math.inf)

@@ -52,7 +52,7 @@ def figures_of(rows, threshold, level, method, weight_kind):
 
 def two_rates(ours, theirs):
     (a, a_low, a_high, n_a), (b, b_low, b_high, n_b) = ours, theirs
-    table = np.array([[a * n_a, (1 - a) * n_a], [b * n_b, (1 - b) * n_b]])
+    table = np.array([[a * n_a, (1 - a) * n_a], [b * n_b, (1 - b) * n_b]]).clip(0)
     p_value = np.nan if np.isnan(table).any() else 1 if abs(a - b) < 1e-12 else stats.chi2_contingency(table).pvalue
 
     def ratio_end(end_a, end_b, side):

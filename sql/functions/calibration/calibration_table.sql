@@ -25,7 +25,7 @@ SELECT *, (bin - 1) / n_bins AS bin_low, bin / n_bins AS bin_high FROM binned;
 -- between rows. Weights under 1 make a row count for less.
 CREATE OR REPLACE MACRO sqlroc_calibration_quantile(below, n, squares, bins) AS
 CAST(sqlroc_clamp(
-    ceil(coalesce(sqlroc_ratio(sqlroc_times(below, bins), greatest(n - least(squares / n, 1), 0)), 0) * (1 - 1e-13)), 1, bins
+    ceil(coalesce(sqlroc_ratio(sqlroc_times(below, bins), greatest(n - least(sqlroc_ratio(squares, n), 1), 1e-9 * n)), 0) * (1 - 1e-13)), 1, bins
 ) AS BIGINT);
 
 CREATE OR REPLACE MACRO sqlroc_quantile_bins(probabilities, source) AS TABLE

@@ -108,4 +108,4 @@ sqlroc_result AS (
         QUALIFY rank() OVER (PARTITION BY grp ORDER BY is_best DESC, sqlroc_rounded(CAST(plan_rows AS DOUBLE), 2 ** 13 + 1) ASC, plan ASC) = 1
     ) AS p CROSS JOIN sqlroc_given AS given
 )
-FROM sqlroc_output_across('sqlroc_result', group_by, across);
+FROM sqlroc_output('sqlroc_result', group_by, across := across);

@@ -89,4 +89,4 @@ sqlroc_result AS (
         sqlroc_ratio(sqlroc_fieller(estimate, high, b.estimate, b.low), sqlroc_short_of(b.estimate, b.low)) AS ratio_high
     FROM sqlroc_differences
 )
-FROM sqlroc_output_across('sqlroc_result', group_by, across);
+FROM sqlroc_output('sqlroc_result', group_by, across := across);

@@ -35,7 +35,8 @@ bin_scale AS MATERIALIZED (FROM sqlroc_bin_scale('kept_rows', given.bins)),
 binned_rows AS NOT MATERIALIZED (FROM sqlroc_with_bins('kept_rows', 'bin_scale')),
 bin_totals AS (
     SELECT
-        grp, part, any_value(across_value) AS across_value, score_bin, min(r.score) AS low, sqlroc_total(weight) AS weight,
+        grp, part, any_value(across_value) AS across_value, score_bin, min(r.score) AS low, max(r.score) AS high,
+        sqlroc_total(weight) AS weight,
         fsum(weight * r.score) AS scores, sum(sqlroc_times(weight, weight)) AS squares
     FROM binned_rows AS r
     GROUP BY grp, part, score_bin
@@ -58,16 +59,20 @@ bounded_bins AS (
 verdicts AS MATERIALIZED (
     SELECT
         grp, part, across_value, is_reference, score_bin, low, weight, scores, squares,
-        score_bin IS NOT NULL AND coalesce(is_wanted OR is_reference AND bool_or(is_wanted) OVER (PARTITION BY grp, score_bin), false) AS is_open
+        min(low) OVER same_bin = max(high) OVER same_bin AS is_one_score,
+        coalesce(NOT is_one_score AND (is_wanted OR is_reference AND bool_or(is_wanted) OVER same_bin), false) AS is_open
     FROM bounded_bins
+    WINDOW same_bin AS (PARTITION BY grp, score_bin)
 ),
 opened_rows AS (
-    SELECT r.*, v.is_reference
+    SELECT v.grp, v.part, v.across_value, v.is_reference, r.score, r.weight
     FROM binned_rows AS r JOIN verdicts AS v ON v.is_open AND r.score_bin = v.score_bin AND r.part IS NOT DISTINCT FROM v.part
 )
-FROM sqlroc_each_score('opened_rows')
+SELECT grp, part, across_value, is_reference, low AS score, weight, scores, squares, is_one_score AS is_exact FROM verdicts WHERE NOT is_open
 UNION ALL
-SELECT grp, part, across_value, is_reference, low, weight, scores, squares, false FROM verdicts WHERE NOT is_open;
+SELECT grp, part, any_value(across_value), is_reference, score, sqlroc_total(weight), fsum(scores), sum(squares), true
+FROM sqlroc_each_score('opened_rows')
+GROUP BY grp, part, is_reference, score;
 
 -- What a band adds to the PSI. A share of 0 counts as 0.0001.
 CREATE OR REPLACE MACRO sqlroc_band_psi(share, expected) AS
@@ -115,4 +120,4 @@ sqlroc_result AS (
     FROM sqlroc_expected CROSS JOIN sqlroc_given AS given
     GROUP BY grp, part, is_reference
 )
-FROM sqlroc_output_across('sqlroc_result', group_by, across);
+FROM sqlroc_output('sqlroc_result', group_by, across := across);
