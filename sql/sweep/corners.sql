@@ -27,34 +27,47 @@ SELECT
 FROM query_table(sizes) AS s
 LEFT JOIN query_table(counts) AS c ON s.grp IS NOT DISTINCT FROM c.grp;
 
--- For rows of weight 1. One sort ranks all rows, and a second, which the AUC does not need, the positives among
+-- Each positive's places. One sort ranks all rows, and a second, which the AUC does not need, the positives among
 -- themselves. Groups are sorted one after the other, which is quicker than partitions.
+CREATE OR REPLACE MACRO sqlroc_places(labelled_rows) AS TABLE
+WITH ranked AS (
+    SELECT grp, score, is_pos, rank() OVER down AS first_place, cume_dist() OVER down AS share
+    FROM query_table(labelled_rows)
+    WINDOW down AS (ORDER BY grp ASC NULLS LAST, score DESC)
+)
+SELECT grp, score, first_place, share, rank() OVER along AS first_pos, cume_dist() OVER along AS pos_share
+FROM ranked
+WHERE is_pos
+WINDOW along AS (ORDER BY first_place ASC);
+
+-- For rows of weight 1. Sorting by a group's number is up to five times as quick as by the group. Without groups,
+-- grp is a constant BOOLEAN, and that branch alone is run.
 CREATE OR REPLACE MACRO sqlroc_ranked_counts(kept_rows, sizes) AS TABLE
-WITH offsets AS (
+WITH offsets AS MATERIALIZED (
     SELECT
-        grp, n_pos, CAST(sum(n_pos + n_neg) OVER up - (n_pos + n_neg) AS BIGINT) AS rows_before,
+        grp, CAST(row_number() OVER up AS UINTEGER) AS number, n_pos,
+        CAST(sum(n_pos + n_neg) OVER up - (n_pos + n_neg) AS BIGINT) AS rows_before,
         CAST(sum(n_pos) OVER up - n_pos AS BIGINT) AS pos_before,
         CAST(sum(n_pos + n_neg) OVER () AS DOUBLE) AS all_rows, CAST(sum(n_pos) OVER () AS DOUBLE) AS all_pos
     FROM query_table(sizes)
     WINDOW up AS (ORDER BY grp ASC NULLS LAST)
 ),
-ranked AS (
-    SELECT grp, score, is_pos, rank() OVER down AS first_place, cume_dist() OVER down AS share
-    FROM query_table(kept_rows)
-    WHERE is_pos IS NOT NULL
-    WINDOW down AS (ORDER BY grp ASC NULLS LAST, score DESC)
+plain_rows AS (SELECT grp, score, is_pos FROM query_table(kept_rows) WHERE is_pos IS NOT NULL AND typeof(grp) = 'BOOLEAN'),
+numbered_rows AS (
+    SELECT number AS grp, score, is_pos
+    FROM query_table(kept_rows) AS r JOIN offsets AS o ON r.grp IS NOT DISTINCT FROM o.grp
+    WHERE is_pos IS NOT NULL AND typeof(r.grp) <> 'BOOLEAN'
 ),
 positives AS (
-    SELECT grp, score, first_place, share, rank() OVER along AS first_pos, cume_dist() OVER along AS pos_share
-    FROM ranked
-    WHERE is_pos
-    WINDOW along AS (ORDER BY first_place ASC)
+    SELECT o.*, p.* EXCLUDE (grp) FROM sqlroc_places('plain_rows') AS p JOIN offsets AS o ON p.grp IS NOT DISTINCT FROM o.grp
+    UNION ALL
+    SELECT o.*, p.* EXCLUDE (grp) FROM sqlroc_places('numbered_rows') AS p JOIN offsets AS o ON p.grp = o.number
 ),
 placed AS (
     SELECT
-        p.grp, score, n_pos, first_place - 1 - rows_before AS above, CAST(share * all_rows AS BIGINT) - rows_before AS reached,
+        grp, score, n_pos, first_place - 1 - rows_before AS above, CAST(share * all_rows AS BIGINT) - rows_before AS reached,
         CAST(pos_share * all_pos AS BIGINT) - pos_before AS tp, tp - (first_pos - 1 - pos_before) AS pos
-    FROM positives AS p JOIN offsets AS o ON p.grp IS NOT DISTINCT FROM o.grp
+    FROM positives
 )
 SELECT
     grp, score, 1::BIGINT AS weight, pos, reached - above - pos AS neg, tp, reached - tp AS fp,
@@ -112,7 +125,7 @@ weighed_rows AS NOT MATERIALIZED (
     FROM tied_totals
 ),
 group_sizes AS MATERIALIZED (FROM sqlroc_sizes('weighed_rows')),
-rows_to_rank AS (FROM kept_rows WHERE (SELECT use_ranks FROM chosen_plan)),
+rows_to_rank AS NOT MATERIALIZED (FROM kept_rows WHERE (SELECT use_ranks FROM chosen_plan)),
 rows_to_sum AS (FROM weighed_rows WHERE (SELECT NOT use_ranks FROM chosen_plan)),
 counted AS (FROM sqlroc_summed_counts('rows_to_sum') UNION ALL FROM sqlroc_ranked_counts('rows_to_rank', 'group_sizes'))
 FROM sqlroc_with_sizes('counted', 'group_sizes');
