@@ -34,7 +34,9 @@ def over_time(result: pl.DataFrame, figure: str, *, time: str | None = None) -> 
     if rows.schema["time"].is_temporal():
         # As milliseconds on a UTC scale, so that the reader's time zone moves no period.
         rows = rows.with_columns(pl.col("time").cast(pl.Datetime).dt.epoch("ms"))
-        x = alt.X("time:T", title=None, scale=alt.Scale(type="utc"))
+        starts = rows["time"].unique().sort().to_list()
+        ticks = alt.Axis(values=starts, format="%Y-%m-%d", labelOverlap=True, labelSeparation=8)
+        x = alt.X("time:T", title=None, scale=alt.Scale(type="utc"), axis=ticks if len(starts) < 30 else alt.Axis())
     base, scale = alt.Chart(rows).encode(x, drawing.colour(rows)), alt.Scale(zero=is_change)
     tips = [alt.Tooltip("period:N"), *drawing.tooltips(rows, ["value", "low", "high"])]
     layers = [base.mark_line(point=True).encode(alt.Y("value:Q", title=None, scale=scale), tooltip=tips)]

@@ -129,7 +129,10 @@ def _lend_cutoffs(cutoffs: pl.DataFrame | None, keys: dict[str, str], source: So
     columns = {"threshold": "threshold"} | keys
     if cutoffs is None or (absent := [name for name in columns.values() if name not in cutoffs.columns]):
         lack = "is None" if cutoffs is None else f"has no column {absent[0]!r}"
-        raise SqlrocError(f"cutoffs {lack}. It needs `threshold`, and each column that it is matched on.")
+        raise SqlrocError(
+            f"cutoffs {lack}. It needs `threshold`, and each column that it is matched on: "
+            "`group_by`, or in judge_cutoffs `cutoffs_by`, which is [] for one cutoff for all."
+        )
     if "lower_is_positive" in cutoffs.columns:
         columns["lower_is_positive"] = "lower_is_positive"
     chosen = cutoffs.select(pl.nth(find(name, cutoffs.columns)).alias(alias) for alias, name in columns.items())

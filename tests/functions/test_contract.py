@@ -367,7 +367,7 @@ def test_one_class_keeps_its_rows_and_undefined_is_null(run, function, label):
 @having(
     "lower_is_positive",
     "lower_is_positive_a",
-    but=[*ROW_RESULTS, "calibration_table", "calibration_summary", "bootstrap_cutoff"],
+    but=[*ROW_RESULTS, "calibration_table", "calibration_summary", "bootstrap_cutoff", "score_stability"],
 )
 def test_lower_is_positive_mirrors_the_scores(run, function):
     frame = BASE.with_columns((pl.col("s", "b") * 64).round() / 64)  # Sixty-fourths mirror exactly.
@@ -376,8 +376,6 @@ def test_lower_is_positive_mirrors_the_scores(run, function):
     grid |= {"cutoffs": pl.DataFrame({"threshold": [0.5]})} if function == "judge_cutoffs" else {}
     mirrored = run(function, frame.with_columns(s=1 - pl.col("s"), b=1 - pl.col("b")), **directions, **grid)
     thresholds = [name for name in mirrored.columns if "threshold" in name]
-    if function == "score_stability":
-        mirrored = mirrored.with_columns(mean_score=1 - pl.col("mean_score"))
     if function == "isotonic_calibration":
         mirrored = mirrored.with_columns(score_low=1 - pl.col("score_high"), score_high=1 - pl.col("score_low"))
     mirrored = mirrored.with_columns(pl.selectors.by_name("lower_is_positive", require_all=False).not_())

@@ -52,6 +52,13 @@ def test_ks_is_scipys(n):
         assert sqlroc.score_stability(data, "s", "week", 0)["ks"].to_list() == close(wanted)
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_shift_away_from_a_crowded_score_shows_in_the_psi(sign):
+    frame = pl.DataFrame({"s": [0, sign] * 2, "month": [1, 1, 2, 2], "n": [5, 95, 50, 50]})
+    psi = sqlroc.score_stability(frame, "s", "month", 1, weight="n")["psi"].to_list()
+    assert psi == close([0, 0.45 * np.log(0.5 / 0.05) - 0.45 * np.log(0.5 / 0.95)])
+
+
 @pytest.mark.parametrize("reference", [date(2026, 2, 1), "2026-02-01"])
 def test_a_reference_may_be_a_date_or_its_text(reference):
     found = sqlroc.compare_groups(FRAME, "y", "s", "month", reference)

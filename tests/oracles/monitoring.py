@@ -104,15 +104,19 @@ def moderate_scores(frame, case):
 
 @oracle(FOLDS, FOLDS | ANY_SCALE | {"bins": 4}, prepare=moderate_scores)
 def score_stability(rows, across, reference, bins=10):
-    rows = replace(rows, columns=rows.columns | {"y": np.ones(len(rows.weight))})
+    rows = replace(rows, columns=rows.columns | {"y": np.ones(len(rows.weight))}, lower=False)
     base, records = rows.where(rows.columns[across] == reference), []
     for value, part in parts(rows, across).items():
         record = {across: value, "n": part.w.sum(), "n_missing": part.n_missing, "psi": None, "ks": None}
         record["mean_score"] = ratio(part.w @ part.of(part.score), part.w.sum())
         if len(part.w) and len(base.w):
             edges = quantile_edges(base.rank, base.w, bins)[1:-1]
+            crowded = [each for each in np.unique(edges) if base.w @ (base.rank == each) >= base.w.sum() / bins - 1e-9]
+            crowded += [base.rank.max()] * bool(base.w @ (base.rank == base.rank.max()) >= base.w.sum() / bins - 1e-9)
+            bands = [2 * np.searchsorted(edges, each.rank) + np.isin(each.rank, crowded) for each in (part, base)]
             p, q = (
-                np.bincount(np.searchsorted(edges, each.rank), each.w, bins) / each.w.sum() for each in (part, base)
+                np.bincount(bands[0], part.w / part.w.sum(), 2 * bins),
+                np.bincount(bands[1], base.w / base.w.sum(), 2 * bins),
             )
             p, q = np.where(p == 0, 1e-4, p), np.where(q == 0, 1e-4, q)
             ours, theirs = (each.flagged(1, rows.cuts) / each.w.sum() for each in (part, base))

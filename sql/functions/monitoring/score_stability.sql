@@ -19,7 +19,9 @@ SELECT
     greatest(
         sqlroc_ratio(up_to, n) - sqlroc_ratio(reference_up_to, n_reference),
         sqlroc_ratio(reference_below, n_reference) - sqlroc_ratio(below, n)) AS gap,
-    sqlroc_calibration_quantile(reference_below, n_reference, reference_squares, given.bins) AS band
+    sqlroc_calibration_quantile(reference_below, n_reference, reference_squares, given.bins) AS band,
+    -- A score that would fill a band has one of its own. Otherwise a shift away from it could hide there.
+    sqlroc_reaches(sqlroc_ratio(reference_up_to - reference_below, n_reference), 1 / given.bins) AS fills_band
 FROM own AS o CROSS JOIN sqlroc_given AS given;
 
 CREATE OR REPLACE MACRO sqlroc_each_score(parted_rows) AS TABLE
@@ -49,8 +51,9 @@ bin_steps AS (
 ),
 bounded_bins AS (
     SELECT
-        b.*, band < sqlroc_calibration_quantile(reference_up_to, n_reference, reference_squares, given.bins) OR NOT is_reference AND
-        greatest(
+        b.*,
+        fills_band OR band < sqlroc_calibration_quantile(reference_up_to, n_reference, reference_squares, given.bins)
+        OR NOT is_reference AND greatest(
             sqlroc_ratio(up_to, n) - sqlroc_ratio(reference_below, n_reference),
             sqlroc_ratio(reference_up_to, n_reference) - sqlroc_ratio(below, n)
         ) >= max(gap) OVER (PARTITION BY grp, part) - sqlroc_margin() AS is_wanted
@@ -84,10 +87,11 @@ CREATE OR REPLACE MACRO sqlroc_band_psi(share, expected) AS
 CREATE OR REPLACE MACRO score_stability(
     source, score, across, reference, bins := 10, group_by := [], weight := 1, lower_is_positive := false
 ) AS TABLE
-WITH sqlroc_given(reference, bins, lower_is_positive) AS (
-    SELECT CAST(reference AS VARCHAR), sqlroc_double(bins), lower_is_positive WHERE sqlroc_check_whole('bins', bins, 1, 10000)
+WITH sqlroc_given(reference, bins) AS (
+    SELECT CAST(reference AS VARCHAR), sqlroc_double(bins)
+    WHERE sqlroc_check_whole('bins', bins, 1, 10000) AND sqlroc_check_flag('lower_is_positive', lower_is_positive)
 ),
-sqlroc_rows AS (FROM sqlroc_input(source, true, score, sqlroc_with_across(group_by, across), weight, lower_is_positive)),
+sqlroc_rows AS (FROM sqlroc_input(source, true, score, sqlroc_with_across(group_by, across), weight, false)),
 sqlroc_parts AS (
     SELECT p.*, sqlroc_is_reference(across_value, given.reference) AS is_reference
     FROM sqlroc_parted('sqlroc_rows', group_by) AS p CROSS JOIN sqlroc_given AS given
@@ -96,28 +100,29 @@ sqlroc_in_one_pass AS (FROM sqlroc_each_score('sqlroc_parts')),
 sqlroc_in_two_passes AS (FROM sqlroc_near_scores('sqlroc_parts')),
 sqlroc_bands AS (
     SELECT
-        grp, part, any_value(across_value) AS across_value, is_reference, band, max(n_reference) > 0 AND max(n) > 0 AS is_comparable,
+        grp, part, any_value(across_value) AS across_value, is_reference, band, fills_band,
+        max(n_reference) > 0 AND max(n) > 0 AS is_comparable,
         sqlroc_total(scored) AS in_band, sqlroc_total(s.weight - scored) AS missing, fsum(scores) AS scores,
         sqlroc_ratio(in_band, max(n)) AS share, max(gap) FILTER (is_exact AND s.score IS NOT NULL) AS gap
     FROM sqlroc_against_reference(CASE WHEN sqlroc_is_view_source(source) THEN 'sqlroc_in_one_pass' ELSE 'sqlroc_in_two_passes' END) AS s
-    GROUP BY grp, part, is_reference, band
+    GROUP BY grp, part, is_reference, band, fills_band
 ),
 sqlroc_expected AS (
     -- `if_empty` is what a band of the reference adds where a part has no row in it.
     SELECT
-        *, max(share) FILTER (is_reference) OVER (PARTITION BY grp, band) AS expected, sqlroc_band_psi(0, expected) AS if_empty,
+        *, max(share) FILTER (is_reference) OVER (PARTITION BY grp, band, fills_band) AS expected, sqlroc_band_psi(0, expected) AS if_empty,
         fsum(sqlroc_band_psi(0, share)) FILTER (is_reference) OVER (PARTITION BY grp) AS all_if_empty
     FROM sqlroc_with_a_reference('sqlroc_bands', source)
 ),
 sqlroc_result AS (
     SELECT
         grp, any_value(across_value) AS across_value, 0 AS place, sqlroc_total(in_band) AS n,
-        sqlroc_turn(sqlroc_ratio(fsum(scores), n), bool_and(given.lower_is_positive)) AS mean_score,
+        sqlroc_ratio(fsum(scores), n) AS mean_score,
         CASE WHEN bool_and(is_comparable)
             THEN fsum(sqlroc_band_psi(share, expected)) + sqlroc_beyond_noise(max(all_if_empty), fsum(if_empty)) END AS psi,
         CASE WHEN NOT bool_and(is_comparable) THEN NULL WHEN is_reference THEN 0 ELSE sqlroc_clamp(max(gap), 0, 1) END AS ks,
         sqlroc_total(missing) AS n_missing
-    FROM sqlroc_expected CROSS JOIN sqlroc_given AS given
+    FROM sqlroc_expected
     GROUP BY grp, part, is_reference
 )
 FROM sqlroc_output('sqlroc_result', group_by, across := across);
