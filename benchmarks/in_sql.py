@@ -88,8 +88,10 @@ def others(n, repeats):
 
 
 def aggregates(n, repeats):
-    con = database(workload("continuous", n))
-    queries = {call: f"SELECT {call} FROM t" for call in ["auc(y, s)", "youden_cutoff(y, s)"]}
+    con = wide_table(n)
+    calls = ["auc(y, s)", "youden_cutoff(y, s)", "confusion_at(y, s)", "auc(y, s, weight := w)"]
+    calls += ["youden_cutoff(y, s, weight := w)", "confusion_at(y, s, weight := w)"]
+    queries = {call: f"SELECT {call} FROM t" for call in calls}
     table("Aggregate forms", in_sorts(con, queries, repeats))
     sqlroc.register(con)
     table("The same after register", in_sorts(con, queries, repeats))

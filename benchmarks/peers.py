@@ -96,3 +96,18 @@ def bootstrap(n, repeats):
 
     jobs = {"`bootstrap_cutoff`": lambda: sqlroc.bootstrap_cutoff(frame, "y", "s", replicates=200), "a loop": loop}
     table(f"200 replicates of {frame.height:,} rows, seconds", [race(jobs, repeats)[0]])
+
+
+def expressions(n, repeats):
+    few, many = workload("continuous", 1000), workload("1,000 groups", n)
+    y, s = few["y"].to_numpy(), few["s"].to_numpy()
+    alone = {
+        "sqlroc": lambda: few.select(sqlroc.expr.auc("y", "s")).item(),
+        "scikit-learn": lambda: metrics.roc_auc_score(y, s),
+    }
+    grouped = {
+        "sqlroc": lambda: many.group_by("g").agg(sqlroc.expr.auc("y", "s")).sort("g")[:, -1],
+        "polars-ds": auc_jobs(many)["polars-ds"],
+    }
+    rows = [beside_the_fastest("expr.auc", "1,000 rows", alone, 200)]
+    table("Polars expressions", [*rows, beside_the_fastest("expr.auc", "1,000 groups", grouped, repeats)])

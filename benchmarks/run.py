@@ -14,7 +14,7 @@ import spark
 SECTIONS = {
     section.__name__: section
     for section in (
-        *(peers.python, peers.small, peers.bootstrap, in_sql.functions, in_sql.heavy, in_sql.others),
+        *(peers.python, peers.small, peers.expressions, peers.bootstrap, in_sql.functions, in_sql.heavy, in_sql.others),
         *(in_sql.aggregates, in_sql.views, in_sql.command, memory.memory, spark.spark, intervals.coverage),
     )
 }

@@ -4,6 +4,7 @@ import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from sqlroc import expr
 from sqlroc.database.connections import connect, register, register_metric
 from sqlroc.database.storage import install, uninstall
 from sqlroc.database.views import create_views
@@ -81,6 +82,7 @@ __all__ = [
     "create_views",
     "decision_curve",
     "error_slices",
+    "expr",
     "gains_table",
     "install",
     "isotonic_calibration",

@@ -9,9 +9,12 @@ from functions.test_contract import BASE, FUNCTIONS, ROW_RESULTS, in_python
 import sqlroc
 
 CHARTS = {f"plot.{name}": getattr(sqlroc.plot, name) for name in sqlroc.plot.__all__}
-PUBLIC = CHARTS | {
-    name: function for name, function in inspect.getmembers(sqlroc, inspect.isfunction) if name in sqlroc.__all__
-}
+EXPRESSIONS = {f"expr.{name}": getattr(sqlroc.expr, name) for name in sqlroc.expr.__all__}
+PUBLIC = (
+    CHARTS
+    | EXPRESSIONS
+    | {name: function for name, function in inspect.getmembers(sqlroc, inspect.isfunction) if name in sqlroc.__all__}
+)
 
 
 def section(function, title):

@@ -9,7 +9,7 @@ sqlroc_expect(
 
 -- A class without regard to letter case, outer white space and a trailing .0.
 CREATE OR REPLACE MACRO sqlroc_loose_class(x) AS
-regexp_replace(trim(sqlroc_bare_text(x), ' ' || chr(9) || chr(10) || chr(13)), '[.]0+$', '');
+regexp_replace(trim(sqlroc_composed(sqlroc_bare_text(x)), ' ' || chr(9) || chr(10) || chr(13)), '[.]0+$', '');
 
 -- Fails unless the two columns can be classes of one kind. Groups are too small to tell, so all pairs count.
 CREATE OR REPLACE MACRO sqlroc_check_classes(pairs) AS TABLE

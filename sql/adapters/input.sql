@@ -32,7 +32,7 @@ sqlroc_kept AS (
     SELECT
         *, sqlroc_weight(sqlroc_w) AS sqlroc_amount,
         CASE WHEN sqlroc_ok AND sqlroc_score IS NOT NULL THEN sqlroc_truth(sqlroc_label) END AS sqlroc_is_pos,
-        CASE WHEN sqlroc_ok THEN sqlroc_turn(sqlroc_double(sqlroc_score), lower_is_positive) END AS sqlroc_turned
+        CASE WHEN sqlroc_ok THEN sqlroc_turn(sqlroc_score(sqlroc_score), lower_is_positive) END AS sqlroc_turned
     FROM sqlroc_checked
     WHERE sqlroc_ok
 )

@@ -12,7 +12,7 @@ SELECT
         CASE WHEN extra IS NOT NULL THEN neg ELSE 0 END AS neg,
         CASE WHEN extra IS NOT NULL THEN missing ELSE r.weight END AS missing
     ),
-    CASE WHEN r.score IS NOT NULL THEN sqlroc_turn(sqlroc_double(extra), given.lower_is_positive_b) END AS other_score,
+    CASE WHEN r.score IS NOT NULL THEN sqlroc_turn(sqlroc_score(extra), given.lower_is_positive_b) END AS other_score,
     sqlroc_is_float(extra) AS other_is_float
 FROM sqlroc_input(
     source, label, score_a, group_by, weight, lower_is_positive_a, key := key, extra := score_b, score_name := 'score_a'

@@ -21,17 +21,28 @@ sqlroc_expect(
     || 'If it is no label at all, check the order of the arguments, their quotes, and the last rows of a file.'
 );
 
+CREATE OR REPLACE MACRO sqlroc_score_advice(is_nested) AS
+CASE
+    WHEN is_nested THEN 'Take the positive class''s element: in SQL p[2], or p.values[2] of a Spark vector; '
+        || 'on a Polars frame pl.col("p").list.get(1), or pl.col("p").struct["values"].list.get(1).'
+    ELSE 'If it holds numbers, cast the column to DOUBLE; in SQL, write its name without single quotes. Number ordered categories: '
+        || 'in SQL list_position([''low'', ''high''], CAST(grade AS VARCHAR)); '
+        || 'on a Polars frame pl.col("grade").replace_strict({"low": 1, "high": 2}).'
+END;
+
 CREATE OR REPLACE MACRO sqlroc_check_score(argument, score) AS
 CASE
-    WHEN score IS NULL THEN true
-    WHEN NOT sqlroc_is_number(score) THEN sqlroc_expect(false, argument, score, 'a number. ' || sqlroc_cast_advice())
+    WHEN score IS NULL OR sqlroc_is_boolean(score) THEN true
+    WHEN NOT sqlroc_is_number(score)
+        THEN sqlroc_expect(false, argument, score, 'a number. ' || sqlroc_score_advice(sqlroc_is_nested(score)))
     WHEN sqlroc_loses_digits(score) THEN sqlroc_expect(
         false, argument, score,
         'a number that a DOUBLE holds exactly (an integer up to 2^53, a decimal of 15 digits). '
         || 'Subtract an offset, or cast it to DOUBLE to accept the rounding.')
     ELSE sqlroc_expect(
-        isfinite(sqlroc_double(score)), argument, score,
-        'finite. Set such scores to NULL to leave their rows out.')
+        coalesce(isfinite(sqlroc_double(score)), true), argument, score,
+        'finite. Set NaN to NULL, to leave its row out. Keep the row of an infinite score, by making it a very low or high one: '
+        || 'least(greatest(s, -1e300), 1e300) in SQL, clip(-1e300, 1e300) in Polars.')
 END;
 
 -- False for a weight of 0.

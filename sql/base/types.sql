@@ -24,6 +24,13 @@ CASE
     WHEN sqlroc_is_number(x) THEN TRY_CAST(x AS DOUBLE)
 END;
 
+-- A score as a DOUBLE. A boolean one is 0 or 1.
+CREATE OR REPLACE MACRO sqlroc_is_boolean(x) AS typeof(x) = 'BOOLEAN';
+
+CREATE OR REPLACE MACRO sqlroc_score(x) AS CASE WHEN sqlroc_is_boolean(x) THEN TRY_CAST(x AS DOUBLE) ELSE sqlroc_double(x) END;
+
+CREATE OR REPLACE MACRO sqlroc_is_nested(x) AS regexp_matches(typeof(x), '^STRUCT|\]$');
+
 -- Whether x has digits that a DOUBLE drops, so that two different values could merge.
 CREATE OR REPLACE MACRO sqlroc_loses_digits(x) AS
 CASE
@@ -60,18 +67,20 @@ sqlroc_count(replace_type(
 
 CREATE OR REPLACE MACRO sqlroc_bare_text(x) AS lower(trim(CAST(x AS VARCHAR)));
 
--- A label as it is compared: lower case, no outer spaces, and 1.0 as 1.
+CREATE OR REPLACE MACRO sqlroc_composed(text) AS nfc_normalize(text);
+
+-- A label as it is compared: lower case, no outer spaces, composed accents, and 1.0 as 1.
 CREATE OR REPLACE MACRO sqlroc_label_text(label) AS
 CASE
     WHEN sqlroc_is_number(label) THEN regexp_replace(CAST(label AS VARCHAR), '\.0+$', '')
-    ELSE sqlroc_bare_text(label)
+    ELSE sqlroc_composed(sqlroc_bare_text(label))
 END;
 
-CREATE OR REPLACE MACRO sqlroc_text_truth(label) AS
-CASE
-    WHEN sqlroc_bare_text(label) IN ('true', 'yes', '1') THEN true
-    WHEN sqlroc_bare_text(label) IN ('false', 'no', '0') THEN false
-END;
+CREATE OR REPLACE MACRO sqlroc_is_truth_word(label) AS sqlroc_bare_text(label) IN ('true', 'yes', '1', 'false', 'no', '0');
+
+CREATE OR REPLACE MACRO sqlroc_is_yes(label) AS sqlroc_bare_text(label) IN ('true', 'yes', '1');
+
+CREATE OR REPLACE MACRO sqlroc_text_truth(label) AS CASE WHEN sqlroc_is_truth_word(label) THEN sqlroc_is_yes(label) END;
 
 -- True, false, or NULL for a label that is neither.
 CREATE OR REPLACE MACRO sqlroc_truth(label) AS

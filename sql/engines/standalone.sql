@@ -44,3 +44,8 @@ SELECT a.*, b.* EXCLUDE (grp) FROM query_table(first) AS a JOIN query_table(seco
 
 -- A guarantee is not offered here, so its branch is never taken.
 CREATE OR REPLACE MACRO sqlroc_sure_picks(input_rows) AS TABLE SELECT * FROM query_table(input_rows);
+
+-- The lists of labels have both ways to write an accent already.
+CREATE OR REPLACE MACRO sqlroc_all_composed(texts) AS texts;
+
+CREATE OR REPLACE MACRO sqlroc_composed(text) AS text;

@@ -36,3 +36,8 @@ CASE WHEN sqlroc_is_weighted() THEN CAST(x AS DOUBLE) ELSE CAST(x AS BIGINT) END
 
 -- An argument that is left out is a constant, and so is settled before the query is written.
 CREATE OR REPLACE MACRO sqlroc_is_absent(x) AS false;
+
+-- A score must be a number here.
+CREATE OR REPLACE MACRO sqlroc_is_boolean(x) AS false;
+
+CREATE OR REPLACE MACRO sqlroc_is_nested(x) AS false;

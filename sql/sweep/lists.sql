@@ -1,141 +1,163 @@
--- The aggregate forms hold each group's scores as two lists: the positives' and the negatives'.
+-- The aggregate forms hold each group's rows as one list of cases, so that a volatile argument is drawn once a row.
 -- `register` shadows the sqlroc_kernel_ macros with NumPy UDFs.
 -- list_transform([x], lambda name: ...)[1] gives x a name, so that it is computed once.
 -- Fields are read as x['f']: under HAVING, DuckDB takes x.f for a column.
 
--- True or false for a row that counts, NULL for a missing one.
-CREATE OR REPLACE MACRO sqlroc_class(label, score) AS
+-- True, or an error. The checks draw a volatile argument anew, so no test may need two draws to agree.
+CREATE OR REPLACE MACRO sqlroc_check_case(label, score, weight, lower_is_positive) AS
 CASE
-    WHEN sqlroc_check_label(label) AND sqlroc_check_score('score', score)
-    THEN CASE WHEN score IS NOT NULL THEN sqlroc_truth(label) END
+    WHEN NOT sqlroc_check_flag('lower_is_positive', lower_is_positive) THEN false
+    WHEN sqlroc_double(weight) = 0 THEN true
+    WHEN NOT coalesce(sqlroc_double(weight) BETWEEN 0 AND 1.797e308, false) THEN sqlroc_has_weight(weight)
+    WHEN NOT CASE
+        WHEN sqlroc_is_boolean(label) THEN true
+        WHEN sqlroc_is_number(label) THEN list_contains([0e0, 1e0], sqlroc_double(label))
+        ELSE sqlroc_is_truth_word(label)
+    END THEN sqlroc_check_label(label)
+    ELSE sqlroc_check_score('score', score)
 END;
 
-CREATE OR REPLACE MACRO sqlroc_scores(label, score, is_pos) AS
-coalesce(list(sqlroc_double(score)) FILTER (sqlroc_class(label, score) = is_pos), []);
+-- The class of a checked label, from one draw.
+CREATE OR REPLACE MACRO sqlroc_class(label) AS
+CASE WHEN sqlroc_is_boolean(label) OR sqlroc_is_number(label) THEN TRY_CAST(label AS BOOLEAN) ELSE sqlroc_is_yes(label) END;
 
-CREATE OR REPLACE MACRO sqlroc_size(label, score, is_pos) AS len(sqlroc_scores(label, score, is_pos));
+-- All rows, also those without a label, a score or any weight.
+CREATE OR REPLACE MACRO sqlroc_cases(label, score, weight, lower_is_positive) AS
+list({'is_pos': sqlroc_class(label), 'score': sqlroc_turn(sqlroc_score(score), lower_is_positive), 'weight': sqlroc_double(weight)})
+FILTER (sqlroc_check_case(label, score, weight, lower_is_positive));
 
--- Each of the items plus a number, kept within [1, most].
-CREATE OR REPLACE MACRO sqlroc_list_plus(items, number, most) AS
-list_transform([{'plus': number, 'most': most}], lambda sqlroc_k:
-    list_transform(items, lambda sqlroc_item: least(greatest(sqlroc_item + sqlroc_k['plus'], 1), sqlroc_k['most'])))[1];
+-- A value of the type that counts have. It is NULL where no row has weight, and so there is no result.
+CREATE OR REPLACE MACRO sqlroc_count_model(weight) AS any_value(NULLIF(sqlroc_weight(weight), 0));
 
--- Where the second list's scores stand in `grade`, which sorts the first list and the second together.
-CREATE OR REPLACE MACRO sqlroc_list_places(grade, n_first) AS
-list_where(
-    range(1, len(grade) + 1),
-    list_transform([n_first], lambda sqlroc_n: list_transform(grade, lambda sqlroc_i: sqlroc_i > sqlroc_n))[1]
+CREATE OR REPLACE MACRO sqlroc_list_total(items) AS coalesce(list_aggregate(items, 'fsum'), 0);
+
+-- Running sums by doubling: each round adds the sum that ends 1, 2, 4, ... places before.
+CREATE OR REPLACE MACRO sqlroc_list_doubled(items) AS
+list_reduce(
+    list_transform(range(CAST(ceil(log2(len(items) + 1)) AS BIGINT)), lambda sqlroc_round: [2 ** sqlroc_round]),
+    lambda sqlroc_sums, sqlroc_shift: list_transform(
+        list_zip(sqlroc_sums, list_concat(list_resize([0e0], CAST(sqlroc_shift[1] AS BIGINT), 0e0), sqlroc_sums), true),
+        lambda sqlroc_two: sqlroc_two[1] + sqlroc_two[2]),
+    items
 );
 
--- Whether one of the scores equals a score of the first list that stands `step` places from it.
-CREATE OR REPLACE MACRO sqlroc_list_meets(first, grade, places, scores, step) AS
-list_contains(list_transform(
-    list_zip(scores, list_select(first, list_select(grade, sqlroc_list_plus(places, step, len(grade))))),
-    lambda sqlroc_pair: sqlroc_pair[1] = sqlroc_pair[2]
-), true);
+CREATE OR REPLACE MACRO sqlroc_list_fours(items) AS
+list_transform(
+    range(4, len(items) + 1, 4), lambda sqlroc_j: items[sqlroc_j - 3] + items[sqlroc_j - 2] + items[sqlroc_j - 1] + items[sqlroc_j]
+);
 
-CREATE OR REPLACE MACRO sqlroc_list_read(first, second, grade, with_ties) AS
-list_transform([grade], lambda sqlroc_grade:
-    list_transform([sqlroc_list_places(sqlroc_grade, len(first))], lambda sqlroc_places:
-        list_transform(
-            [list_select(second, sqlroc_list_plus(list_select(sqlroc_grade, sqlroc_places), -len(first), len(second)))],
-            lambda sqlroc_own: {
-                'scores': sqlroc_own,
-                'ahead': list_transform(sqlroc_places, lambda sqlroc_place, sqlroc_nth: sqlroc_place - sqlroc_nth),
-                'is_ordered': NOT sqlroc_list_meets(first, sqlroc_grade, sqlroc_places, sqlroc_own, 1),
-                'has_ties': CASE WHEN with_ties THEN sqlroc_list_meets(first, sqlroc_grade, sqlroc_places, sqlroc_own, -1) END
-            }
+-- The sum of the first n items, given the running sums of their fours.
+CREATE OR REPLACE MACRO sqlroc_list_sum_to(items, sums_of_fours, n) AS
+coalesce(sums_of_fours[n >> 2], 0) + CASE n & 3
+    WHEN 0 THEN 0 WHEN 1 THEN items[n] WHEN 2 THEN items[n - 1] + items[n] ELSE items[n - 2] + items[n - 1] + items[n]
+END;
+
+-- The running sums at the places `ends`. Only the sums of sixteens are doubled, which takes a fifth of the time.
+CREATE OR REPLACE MACRO sqlroc_list_sums(items, ends) AS
+list_transform([items], lambda sqlroc_ones:
+    list_transform([sqlroc_list_fours(sqlroc_ones)], lambda sqlroc_fours:
+        list_transform(list_transform([sqlroc_list_fours(sqlroc_fours)], lambda sqlroc_all: sqlroc_list_doubled(sqlroc_all)), lambda sqlroc_coarse:
+            list_transform(
+                [list_transform(range(1, len(sqlroc_fours) + 1), lambda sqlroc_k: sqlroc_list_sum_to(sqlroc_fours, sqlroc_coarse, sqlroc_k))],
+                lambda sqlroc_fine: list_transform(ends, lambda sqlroc_end: sqlroc_list_sum_to(sqlroc_ones, sqlroc_fine, sqlroc_end))
+            )[1]
         )[1]
     )[1]
 )[1];
 
--- The second list's `scores` from the highest down, and how many of the first are `ahead` of or tied with each.
--- Plain numbers sort three times as fast as pairs, but a sort need not keep ties in order. Then the pairs are sorted.
-CREATE OR REPLACE MACRO sqlroc_list_merged(first, second, with_ties) AS
-list_transform(
-    [sqlroc_list_read(first, second, list_grade_up(list_concat(first, second), 'DESC'), with_ties)],
-    lambda sqlroc_plain: CASE WHEN sqlroc_plain['is_ordered'] THEN sqlroc_plain ELSE sqlroc_list_read(
-        first, second,
-        list_grade_up(
-            list_transform(list_concat(first, second), lambda sqlroc_s, sqlroc_at: (sqlroc_s, -sqlroc_at)), 'DESC'),
-        with_ties)
-    END
-)[1];
-
-CREATE OR REPLACE MACRO sqlroc_list_pairs_ahead(merged) AS coalesce(list_sum(merged['ahead']), 0);
-
--- Only ties need the second sort.
-CREATE OR REPLACE MACRO sqlroc_kernel_twice_wins(positives, negatives) AS
-CAST(list_transform([sqlroc_list_merged(negatives, positives, true)], lambda sqlroc_r:
-    len(positives) * len(negatives) - sqlroc_list_pairs_ahead(sqlroc_r) + CASE
-        WHEN sqlroc_r['has_ties'] THEN sqlroc_list_pairs_ahead(sqlroc_list_merged(positives, negatives, false))
-        ELSE len(positives) * len(negatives) - sqlroc_list_pairs_ahead(sqlroc_r)
-    END
-)[1] AS BIGINT);
-
--- The place of the first loss that ties with the least, as in sqlroc_pick.
-CREATE OR REPLACE MACRO sqlroc_list_first_best(losses) AS
-list_transform([losses], lambda sqlroc_losses: list_transform([list_min(sqlroc_losses)], lambda sqlroc_least:
-    list_position(
-        list_transform(sqlroc_losses, lambda sqlroc_loss: sqlroc_loss - sqlroc_least <= sqlroc_slack(sqlroc_loss)), true)
+-- The complete cases' scores from the highest down, and their weights, which are below 0 for negatives.
+-- Plain numbers sort much faster than structs.
+CREATE OR REPLACE MACRO sqlroc_list_sorted(cases) AS
+list_transform([cases], lambda sqlroc_cases: list_transform(
+    [list_transform(sqlroc_cases, lambda sqlroc_c: CASE WHEN sqlroc_c['is_pos'] IS NOT NULL AND sqlroc_c['weight'] > 0 THEN sqlroc_c['score'] END)],
+    lambda sqlroc_scores: list_transform(
+        [list_resize(list_grade_up(sqlroc_scores, 'DESC', 'NULLS LAST'), list_count(sqlroc_scores))],
+        lambda sqlroc_order: {
+            'scores': list_select(sqlroc_scores, sqlroc_order),
+            'weights': list_select(
+                list_transform(sqlroc_cases, lambda sqlroc_c: sqlroc_c['weight'] * (2 * CAST(sqlroc_c['is_pos'] AS TINYINT) - 1)), sqlroc_order)
+        }
+    )[1]
 )[1])[1];
 
--- What is lost at the origin, and down to each helpful score: `saving` for each that is passed, and
--- `price` for each of the others that is flagged.
-CREATE OR REPLACE MACRO sqlroc_list_losses(others_ahead, n, saving, price) AS
-list_transform([{'n': n, 'saving': saving, 'price': price}], lambda sqlroc_k: list_transform(
-    list_prepend(0, others_ahead),
-    lambda sqlroc_ahead, sqlroc_i: (sqlroc_k['n'] + 1 - sqlroc_i) * sqlroc_k['saving'] + sqlroc_ahead * sqlroc_k['price']
-))[1];
+-- The sweep, as three lists: each distinct score from the highest down, and tp and fp there. Also n_pos and n_neg.
+CREATE OR REPLACE MACRO sqlroc_list_sweep(cases) AS
+list_transform([sqlroc_list_sorted(cases)], lambda sqlroc_sorted: list_transform(
+    [list_filter(
+        range(1, len(sqlroc_sorted['scores']) + 1),
+        lambda sqlroc_i: sqlroc_sorted['scores'][sqlroc_i] IS DISTINCT FROM sqlroc_sorted['scores'][sqlroc_i + 1])],
+    lambda sqlroc_ends: list_transform(
+        [list_transform([1, -1], lambda sqlroc_sign: sqlroc_list_sums(
+            list_transform(sqlroc_sorted['weights'], lambda sqlroc_w: greatest(sqlroc_sign * sqlroc_w, 0)), sqlroc_ends))],
+        lambda sqlroc_counts: {
+            'scores': list_select(sqlroc_sorted['scores'], sqlroc_ends), 'tp': sqlroc_counts[1], 'fp': sqlroc_counts[2],
+            'n_pos': coalesce(sqlroc_counts[1][-1], 0), 'n_neg': coalesce(sqlroc_counts[2][-1], 0)
+        }
+    )[1]
+)[1])[1];
 
-CREATE OR REPLACE MACRO sqlroc_list_if(condition, items) AS CASE WHEN condition THEN items ELSE [] END;
+-- The count at a point; the origin is point 0.
+CREATE OR REPLACE MACRO sqlroc_at(counts, point) AS coalesce(counts[point], 0);
 
--- The cheapest threshold is the origin or a helpful score: one that it pays to flag.
-CREATE OR REPLACE MACRO sqlroc_kernel_cheapest(positives, negatives, cost_fp, cost_fn) AS
+-- What a point adds to a count.
+CREATE OR REPLACE MACRO sqlroc_added(counts, point) AS counts[point] - sqlroc_at(counts, point - 1);
+
+CREATE OR REPLACE MACRO sqlroc_kernel_auc(cases) AS
+list_transform([sqlroc_list_sweep(cases)], lambda sqlroc_s: list_transform(
+    [sqlroc_list_total(list_transform(
+        sqlroc_s['fp'], lambda sqlroc_fp, sqlroc_i: sqlroc_added(sqlroc_s['tp'], sqlroc_i) * (sqlroc_fp + sqlroc_at(sqlroc_s['fp'], sqlroc_i - 1))))],
+    lambda sqlroc_lost: sqlroc_area(2 * sqlroc_s['n_pos'] * sqlroc_s['n_neg'] - sqlroc_lost, sqlroc_s['n_pos'], sqlroc_s['n_neg'])
+)[1])[1];
+
+CREATE OR REPLACE MACRO sqlroc_kernel_average_precision(cases) AS
+list_transform([sqlroc_list_sweep(cases)], lambda sqlroc_s: CASE WHEN sqlroc_s['n_pos'] > 0 THEN least(1, sqlroc_list_total(list_transform(
+    sqlroc_s['tp'], lambda sqlroc_tp, sqlroc_i: sqlroc_added(sqlroc_s['tp'], sqlroc_i) * sqlroc_precision(sqlroc_tp, sqlroc_s['fp'][sqlroc_i])
+)) / sqlroc_s['n_pos']) END)[1];
+
+CREATE OR REPLACE MACRO sqlroc_kernel_ks(cases) AS
+list_transform([sqlroc_list_sweep(cases)], lambda sqlroc_s: list_max(list_transform(
+    sqlroc_s['tp'],
+    lambda sqlroc_tp, sqlroc_i: abs(sqlroc_ratio(sqlroc_tp, sqlroc_s['n_pos']) - sqlroc_ratio(sqlroc_s['fp'][sqlroc_i], sqlroc_s['n_neg']))
+)))[1];
+
+-- The first threshold whose cost ties with the least, as in sqlroc_pick.
+CREATE OR REPLACE MACRO sqlroc_list_cheapest(sweep, cost_fp, cost_fn) AS
 list_transform(
-    [{
-        'others': list_concat(sqlroc_list_if(cost_fn <= 0, positives), sqlroc_list_if(cost_fp >= 0, negatives)),
-        'helpful': list_concat(sqlroc_list_if(cost_fn > 0, positives), sqlroc_list_if(cost_fp < 0, negatives)),
-        'saving': greatest(cost_fn, -cost_fp), 'price': greatest(cost_fp, -cost_fn)
-    }],
-    lambda sqlroc_in: list_transform([sqlroc_list_merged(sqlroc_in['others'], sqlroc_in['helpful'], false)], lambda sqlroc_r:
-        list_prepend(sqlroc_infinity(), sqlroc_r['scores'])[sqlroc_list_first_best(
-            sqlroc_list_losses(sqlroc_r['ahead'], len(sqlroc_r['ahead']), sqlroc_in['saving'], sqlroc_in['price']))]
+    [list_transform(
+        range(len(sweep['tp']) + 1),
+        lambda sqlroc_i: sqlroc_at(sweep['fp'], sqlroc_i) * cost_fp + sqlroc_beyond_noise(sweep['n_pos'], sqlroc_at(sweep['tp'], sqlroc_i)) * cost_fn)],
+    lambda sqlroc_costs: list_transform(
+        list_transform([list_min(sqlroc_costs)], lambda sqlroc_least: sqlroc_least + sqlroc_slack(sqlroc_cost_size(
+            sqlroc_least, sqlroc_gains(sweep['n_neg'] * cost_fp, sweep['n_pos'] * cost_fn)))),
+        lambda sqlroc_limit: coalesce(
+            sweep['scores'][list_position(list_transform(sqlroc_costs, lambda sqlroc_cost: sqlroc_cost <= sqlroc_limit), true) - 1],
+            sqlroc_infinity())
     )[1]
 )[1];
 
--- A class's scores from the highest down, each with how many of its class reach that far.
-CREATE OR REPLACE MACRO sqlroc_list_ranks(scores, is_pos) AS
+CREATE OR REPLACE MACRO sqlroc_kernel_cheapest(cases, cost_fp, cost_fn) AS
 list_transform(
-    list_sort(CAST(scores AS DOUBLE[]), 'DESC'),
-    lambda sqlroc_s, sqlroc_i: {'down': 0 - sqlroc_s, 'is_pos': is_pos, 'reach': sqlroc_i}
-);
+    [{'sweep': sqlroc_list_sweep(cases), 'fp': cost_fp, 'fn': cost_fn}],
+    lambda sqlroc_in: CASE WHEN sqlroc_in['sweep']['n_pos'] + sqlroc_in['sweep']['n_neg'] > 0
+        THEN sqlroc_list_cheapest(sqlroc_in['sweep'], sqlroc_in['fp'], sqlroc_in['fn']) END
+)[1];
 
--- The counts after each row.
-CREATE OR REPLACE MACRO sqlroc_list_steps(positives, negatives) AS
-list_transform(
-    list_sort(list_concat(sqlroc_list_ranks(positives, true), sqlroc_list_ranks(negatives, false)), 'ASC'),
-    lambda sqlroc_r, sqlroc_i: {
-        'threshold': 0 - sqlroc_r['down'],
-        'tp': CASE WHEN sqlroc_r['is_pos'] THEN sqlroc_r['reach'] ELSE sqlroc_i - sqlroc_r['reach'] END,
-        'fp': CASE WHEN sqlroc_r['is_pos'] THEN sqlroc_i - sqlroc_r['reach'] ELSE sqlroc_r['reach'] END
+-- Youden's threshold is the cheapest if each error costs the other class's size.
+CREATE OR REPLACE MACRO sqlroc_kernel_youden(cases) AS
+list_transform([sqlroc_list_sweep(cases)], lambda sqlroc_s:
+    CASE WHEN sqlroc_s['n_pos'] > 0 AND sqlroc_s['n_neg'] > 0 THEN sqlroc_list_cheapest(sqlroc_s, sqlroc_s['n_pos'], sqlroc_s['n_neg']) END
+)[1];
+
+-- The origin and each distinct score, as a list of (threshold, tp, fp).
+CREATE OR REPLACE MACRO sqlroc_kernel_points(cases) AS
+list_transform([sqlroc_list_sweep(cases)], lambda sqlroc_s: list_transform(
+    range(len(sqlroc_s['scores']) + 1),
+    lambda sqlroc_i: {
+        'threshold': coalesce(sqlroc_s['scores'][sqlroc_i], sqlroc_infinity()),
+        'tp': sqlroc_at(sqlroc_s['tp'], sqlroc_i), 'fp': sqlroc_at(sqlroc_s['fp'], sqlroc_i)
     }
-);
+))[1];
 
--- Each item but the last, with the next one.
-CREATE OR REPLACE MACRO sqlroc_list_neighbours(items) AS
-list_transform([items], lambda sqlroc_items: list_zip(sqlroc_items, sqlroc_items[2:], true))[1];
-
-CREATE OR REPLACE MACRO sqlroc_list_end(threshold) AS [{'threshold': threshold, 'tp': 0::BIGINT, 'fp': 0::BIGINT}];
-
--- The origin, and the last step of each score: a list of (threshold, tp, fp).
-CREATE OR REPLACE MACRO sqlroc_kernel_points(positives, negatives) AS
-list_transform(
-    list_filter(
-        sqlroc_list_neighbours(list_concat(
-            sqlroc_list_end(sqlroc_infinity()),
-            sqlroc_list_steps(positives, negatives),
-            sqlroc_list_end(-sqlroc_infinity()))),
-        lambda sqlroc_pair: sqlroc_pair[1]['threshold'] <> sqlroc_pair[2]['threshold']),
-    lambda sqlroc_pair: sqlroc_pair[1]
-);
+-- Turns a threshold without naming it twice.
+CREATE OR REPLACE MACRO sqlroc_turn_once(threshold, lower_is_positive) AS
+threshold * CASE WHEN CAST(lower_is_positive AS VARCHAR) = 'true' THEN -1 ELSE 1 END + 0;

@@ -62,6 +62,8 @@ def _from_pandas(name: str, column: "pandas.Series") -> pl.Series:
     import pandas
 
     lacked = pandas.PeriodDtype | pandas.IntervalDtype
+    if isinstance(column.dtype, pandas.DatetimeTZDtype) and column.dtype.tz.utcoffset(None) is not None:
+        column = column.dt.tz_convert("UTC")  # Polars knows zones by name only, and not as an offset.
     if isinstance(column.dtype, lacked):
         column = column.astype("category")
     if isinstance(column.dtype, pandas.CategoricalDtype):

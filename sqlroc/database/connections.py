@@ -23,16 +23,18 @@ from sqlroc.database.storage import Connection, create_if_missing
 from sqlroc.database.upgrades import create_twins
 from sqlroc.errors import SqlrocError, translated_errors, wrong_kind
 from sqlroc.interrupts import adopt, borrowed
-from sqlroc.running import kernels, own_metrics
+from sqlroc.running import aggregates, own_metrics
 
-_SCORE_LISTS = ["DOUBLE[]", "DOUBLE[]"]
-_POINT = "STRUCT(threshold DOUBLE, tp BIGINT, fp BIGINT)"
+_CASES = "STRUCT(is_pos BOOLEAN, score DOUBLE, weight DOUBLE)[]"
 
 # A UDF outlives the connection that made it, so each must be a function that is never freed.
 _UDFS: dict[str, tuple[Callable[..., Any], list[str], str]] = {
-    "sqlroc_udf_twice_wins": (kernels.twice_wins_udf, _SCORE_LISTS, "BIGINT"),
-    "sqlroc_udf_points": (kernels.points_udf, _SCORE_LISTS, f"{_POINT}[]"),
-    "sqlroc_udf_cheapest": (kernels.cheapest_udf, [*_SCORE_LISTS, "DOUBLE", "DOUBLE"], "DOUBLE"),
+    "sqlroc_udf_auc": (aggregates.udf(aggregates.auc), [_CASES], "DOUBLE"),
+    "sqlroc_udf_average_precision": (aggregates.udf(aggregates.average_precision), [_CASES], "DOUBLE"),
+    "sqlroc_udf_ks": (aggregates.udf(aggregates.ks), [_CASES], "DOUBLE"),
+    "sqlroc_udf_youden": (aggregates.udf(aggregates.youden), [_CASES], "DOUBLE"),
+    "sqlroc_udf_cheapest": (aggregates.cheapest_udf, [_CASES, "DOUBLE", "DOUBLE"], "DOUBLE"),
+    "sqlroc_udf_points": (aggregates.points_udf, [_CASES], "STRUCT(threshold DOUBLE, tp DOUBLE, fp DOUBLE)[]"),
     "sqlroc_udf_metric": (own_metrics.udf, ["BIGINT", "DOUBLE", "DOUBLE", "DOUBLE", "DOUBLE"], "DOUBLE"),
 }
 

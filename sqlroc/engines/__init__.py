@@ -1,6 +1,7 @@
 """Standalone SQL for other engines, made from the same macros."""
 
 from typing import Any
+from unicodedata import normalize
 
 import sqlglot
 
@@ -99,7 +100,9 @@ def _label(table: Sql, column: Sql, weight: Sql | None, positive: Labels | None,
         return column
     column = unless_weightless(column, weight)
     with session(None) as con:
-        texts = label_texts(con, positive), label_texts(con, negative)
+        texts = [label_texts(con, positive), label_texts(con, negative)]
+    # Not every engine can compose accents.
+    texts = [list(dict.fromkeys(normalize(form, text) for text in each for form in ("NFC", "NFD"))) for each in texts]
     column = _folded(column, "".join([*texts[0], *texts[1]]))
     positives, negatives = map(literal, texts)
     text = f"sqlroc_label_text({column})"

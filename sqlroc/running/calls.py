@@ -145,7 +145,7 @@ def _run_stacked(found: Call, models: list[Model], key: str) -> pl.DataFrame:
         raise SqlrocError(f"give {found.function.name} either several scores or a {key} column, not both.")
     checked = ", ".join(
         f"CASE WHEN sqlroc_check_score('score', {model.score}) "
-        f"THEN sqlroc_turn(sqlroc_double({model.score}), {literal(model.lower_is_positive)}) END"
+        f"THEN sqlroc_turn(sqlroc_score({model.score}), {literal(model.lower_is_positive)}) END"
         for model in models
     )
     stacked = f"""

@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 Scores = NDArray[np.float64]
-Counts = NDArray[np.int64]
+Counts = NDArray[Any]  # whole numbers, or sums of weights
 Result = TypeVar("Result")
 
-POINT = pa.struct([("threshold", pa.float64()), ("tp", pa.int64()), ("fp", pa.int64())])
 WORTH_A_THREAD = 200_000
 
 
@@ -86,34 +85,26 @@ def _n_below(neg: Scores, scores: Scores) -> Counts:
     return below
 
 
-def twice_wins_udf(positives: pa.ChunkedArray, negatives: pa.ChunkedArray) -> pa.Array:
-    def twice_wins(pos: Scores, neg: Scores) -> int:
-        found = corners(pos, neg)
-        return 2 * len(pos) * len(neg) - int(found.pos @ (2 * found.fp - found.neg))
+def sorted_classes(is_pos: NDArray[np.bool_], scores: Scores) -> tuple[Scores, Scores]:
+    def of_class(members: NDArray[np.bool_]) -> Scores:
+        chosen = scores.compress(members)
+        chosen.sort()
+        return chosen
 
-    return pa.array(each_group(twice_wins, positives, negatives), pa.int64())
-
-
-def points_udf(positives: pa.ChunkedArray, negatives: pa.ChunkedArray) -> pa.Array:
-    curves = [(each.score, each.tp, each.fp) for each in each_group(all_points, positives, negatives)]
-    offsets = np.cumsum([0, *(len(scores) for scores, _, _ in curves)])
-    columns = [np.concatenate(column) for column in zip(*curves, strict=True)]
-    return pa.LargeListArray.from_arrays(offsets, pa.StructArray.from_arrays(columns, fields=list(POINT)))
+    if len(scores) < WORTH_A_THREAD:
+        return of_class(is_pos), of_class(~is_pos)
+    with ThreadPoolExecutor(2) as threads:
+        pos, neg = threads.map(of_class, (is_pos, ~is_pos))
+    return pos, neg
 
 
-def cheapest_udf(
-    positives: pa.ChunkedArray, negatives: pa.ChunkedArray, costs_fp: pa.ChunkedArray, costs_fn: pa.ChunkedArray
-) -> pa.Array:
-    # Unless a false alarm is a gain, a point that adds only negatives cannot beat the one before it.
-    curves = each_group(all_points if costs_fp.to_numpy().min() < 0 else corners, positives, negatives)
-    return pa.array(map(_cheapest, curves, costs_fp.to_numpy(), costs_fn.to_numpy()), pa.float64())
-
-
-def _cheapest(curve: Points, cost_fp: float, cost_fn: float) -> float:
-    """The first threshold whose cost ties with the least, as in sqlroc_pick."""
-    n_pos, n_neg = curve.tp[-1], curve.fp[-1]
-    loss = curve.fp * cost_fp + (n_pos - curve.tp) * cost_fn
-    least = loss.min()
-    size = abs(least) + n_neg * max(-cost_fp, 0) + n_pos * max(-cost_fn, 0)
-    slack = min(1e-12 * size, 0.5) if size < 2**53 else 1e-12 * size
-    return float(curve.score[np.argmax(loss - least <= slack)])
+def weighted_points(is_pos: NDArray[np.bool_], scores: Scores, weights: Scores) -> Points:
+    down = scores.argsort()[::-1]
+    scores = np.append(np.inf, scores[down])
+    ends = np.flatnonzero(np.append(scores[:-1] != scores[1:], True))
+    is_pos, weights = is_pos[down], weights[down]
+    # Long sums of fractions need the extra digits, or noise would decide between equally good cutoffs.
+    tp, fp = (
+        np.append(0, weights * members).cumsum(dtype=np.longdouble)[ends].astype(float) for members in (is_pos, ~is_pos)
+    )
+    return Points(scores[ends], np.diff(tp, prepend=0), np.diff(fp, prepend=0), tp, fp)

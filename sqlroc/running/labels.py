@@ -1,5 +1,6 @@
 """`positive=` and `negative=`: turns a column of any labels into true and false."""
 
+import re
 from collections.abc import Iterable
 
 from duckdb import DuckDBPyConnection as Connection
@@ -12,6 +13,7 @@ Label = str | int | float | bool
 Labels = Label | Iterable[Label]
 
 MOST_LISTED = 20
+NUMBER_TYPE = r"[A-Z]*INT|FLOAT|DOUBLE|DECIMAL"
 _TRUTHS = [["true", "yes", "1"], ["false", "no", "0"]]
 
 
@@ -61,6 +63,8 @@ def label_lists(
     # A reader may have turned a column of yes and no into booleans or, of 1 and 0, into numbers.
     if seen and (found[0][2] == "BOOLEAN" or isinstance(positive, bool)):
         positives, negatives = _with_synonyms(positives), _with_synonyms(negatives)
+    elif seen and re.match(NUMBER_TYPE, found[0][2]):
+        positives, negatives = map(_as_numbers, (positives, negatives))
     others = [text for text in seen if text not in positives]
     for text in {"nan", "-nan"}.intersection(others).difference(negatives):
         con.execute("SELECT sqlroc_check_not_nan(?)", [text]).fetchall()
@@ -85,3 +89,8 @@ def label_lists(
 
 def _with_synonyms(texts: list[str]) -> list[str]:
     return [synonym for text in texts for synonym in next((words for words in _TRUTHS if text in words), [text])]
+
+
+def _as_numbers(texts: list[str]) -> list[str]:
+    """As a column of numbers prints them: +1 and 1.0 are 1."""
+    return [re.sub(r"^\+|\.0*$", "", text).replace("\N{MINUS SIGN}", "-") for text in texts]

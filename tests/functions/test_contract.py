@@ -27,6 +27,7 @@ BY_ROLE = {Role.NUMBER: "amount", Role.COST: "amount", Role.KEY: "fold", Role.KE
 QUICKER = {"replicates": 10, "min_rows": 1}
 ROW_RESULTS = {name for name in FUNCTIONS if DECLARED[name].keeps_rows}
 AGGREGATES = ["auc({})", "youden_cutoff({})", "min_cost_cutoff({}, 1, 1)", "roc_points({})", "confusion_at({})"]
+AGGREGATES += ["average_precision({})", "ks_statistic({}, weight := w)"]
 
 
 def parameters(function):

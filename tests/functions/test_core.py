@@ -34,24 +34,6 @@ def test_tied_and_lopsided_costs_against_exact_fractions(stored, weights, costs,
 
 
 @pytest.mark.parametrize("connection", ["stored", "tuned"])
-@pytest.mark.parametrize("seed", range(3))
-def test_aggregate_forms_equal_the_table_forms(request, connection, seed):
-    con, frame = request.getfixturevalue(connection), random_cases(seed)
-    for aggregate, table in [
-        ("auc(y, s) AS auc", "auc(t, y, s"),
-        ("youden_cutoff(y, s) AS threshold", "youden_cutoff(t, y, s"),
-        ("min_cost_cutoff(y, s, 0.1, 0.3) AS threshold", "min_cost_cutoff(t, y, s, 0.1, 0.3"),
-        ("min_cost_cutoff(y, s, -1, -2) AS threshold", "min_cost_cutoff(t, y, s, -1, -2"),
-        ("unnest(confusion_at(y, s, threshold := 0.25))", "confusion_at(t, y, s, threshold := 0.25"),
-        ("unnest(roc_points(y, s), recursive := true)", "roc_points(t, y, s"),
-    ]:
-        found = sql(con, frame, f"SELECT g, {aggregate} FROM t GROUP BY g").sort(
-            "g", nulls_last=True, maintain_order=True
-        )
-        assert found.equals(sql(con, frame, f"FROM {table}, group_by := ['g'])").select(found.columns)), aggregate
-
-
-@pytest.mark.parametrize("connection", ["stored", "tuned"])
 def test_aggregate_forms_follow_rollup_and_are_null_on_no_rows(request, connection):
     con, frame = request.getfixturevalue(connection), predictions()
     found = sql(con, frame, "SELECT auc(y, s) AS auc FROM t GROUP BY ROLLUP (g) ORDER BY g")["auc"].to_list()

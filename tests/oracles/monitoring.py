@@ -111,8 +111,8 @@ def score_stability(rows, across, reference, bins=10):
         record["mean_score"] = ratio(part.w @ part.of(part.score), part.w.sum())
         if len(part.w) and len(base.w):
             edges = quantile_edges(base.rank, base.w, bins)[1:-1]
-            crowded = [each for each in np.unique(edges) if base.w @ (base.rank == each) >= base.w.sum() / bins - 1e-9]
-            crowded += [base.rank.max()] * bool(base.w @ (base.rank == base.rank.max()) >= base.w.sum() / bins - 1e-9)
+            scores, tie = np.unique(base.rank, return_inverse=True)
+            crowded = scores[np.bincount(tie, base.w) >= base.w.sum() / bins - 1e-9]
             bands = [2 * np.searchsorted(edges, each.rank) + np.isin(each.rank, crowded) for each in (part, base)]
             p, q = (
                 np.bincount(bands[0], part.w / part.w.sum(), 2 * bins),

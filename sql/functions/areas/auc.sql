@@ -10,8 +10,5 @@ sqlroc_result AS (SELECT grp, 0 AS place, auc, sqlroc_gini(auc) AS gini, n_pos, 
 FROM sqlroc_output('sqlroc_result', group_by);
 
 -- The area under the ROC curve of each group's rows.
-CREATE OR REPLACE MACRO auc(label, score) AS
-sqlroc_ratio(
-    sqlroc_kernel_twice_wins(sqlroc_scores(label, score, true), sqlroc_scores(label, score, false)),
-    2 * sqlroc_times(sqlroc_size(label, score, true), sqlroc_size(label, score, false))
-);
+CREATE OR REPLACE MACRO auc(label, score, weight := 1, lower_is_positive := false) AS
+sqlroc_kernel_auc(sqlroc_cases(label, score, weight, lower_is_positive));

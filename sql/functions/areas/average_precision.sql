@@ -9,3 +9,7 @@ sqlroc_result AS (
     GROUP BY grp, n_pos, n_neg, n_missing
 )
 FROM sqlroc_output('sqlroc_result', group_by);
+
+-- The average precision of each group's rows.
+CREATE OR REPLACE MACRO average_precision(label, score, weight := 1, lower_is_positive := false) AS
+sqlroc_kernel_average_precision(sqlroc_cases(label, score, weight, lower_is_positive));

@@ -55,7 +55,7 @@ sqlroc_rows AS MATERIALIZED (
     SELECT
         grp, r.weight,
         CASE WHEN list_count(predicted) = len(predicted) THEN class_number END AS label_number,
-        list_transform(predicted, lambda sqlroc_each: sqlroc_turn(sqlroc_double(sqlroc_each), given.lower_is_positive))
+        list_transform(predicted, lambda sqlroc_each: sqlroc_turn(sqlroc_score(sqlroc_each), given.lower_is_positive))
             AS scores
     FROM sqlroc_checked_rows AS r CROSS JOIN sqlroc_given AS given
 ),

@@ -28,24 +28,37 @@ sqlroc_counts AS (FROM sqlroc_count_cells('sqlroc_decided')),
 sqlroc_result AS (FROM sqlroc_confusion_result('sqlroc_counts'))
 FROM sqlroc_output('sqlroc_result', group_by);
 
-CREATE OR REPLACE MACRO sqlroc_cell(label, score, threshold, is_pos, flagged) AS
-count(*) FILTER (CASE
-    WHEN sqlroc_class(label, score) IS DISTINCT FROM is_pos THEN false
-    WHEN sqlroc_check_scale('threshold', sqlroc_is_default(threshold), sqlroc_double(score), false)
-        THEN (sqlroc_double(score) >= sqlroc_cut(sqlroc_threshold(threshold), sqlroc_is_float(score), false)) = flagged
-END);
+-- 0 to 3 for tn, fp, fn and tp, and 4 for a missing row. Each argument is read once.
+CREATE OR REPLACE MACRO sqlroc_cell(label, score, threshold, lower_is_positive) AS
+CAST(coalesce(
+    2 * CAST(sqlroc_class(label) AS TINYINT) + CAST(
+        sqlroc_turn(sqlroc_score(score), lower_is_positive)
+        >= sqlroc_cut(sqlroc_threshold(threshold), sqlroc_is_float(score), lower_is_positive) AS TINYINT),
+    4
+) AS TINYINT);
+
+CREATE OR REPLACE MACRO sqlroc_check_case_at(label, score, threshold, weight, lower_is_positive) AS
+CASE WHEN sqlroc_check_case(label, score, weight, lower_is_positive)
+    THEN sqlroc_check_scale('threshold', sqlroc_is_default(threshold) AND label IS NOT NULL AND sqlroc_double(weight) > 0, sqlroc_score(score), false)
+END;
 
 -- The confusion matrix and its metrics on each group's rows, as a struct.
-CREATE OR REPLACE MACRO confusion_at(label, score, threshold := 'default') AS
-CASE WHEN count(*) > 0 AND sqlroc_check_threshold('threshold', threshold) THEN list_transform(
+CREATE OR REPLACE MACRO confusion_at(label, score, threshold := 'default', weight := 1, lower_is_positive := false) AS
+list_transform(
     [{
-        'threshold': sqlroc_threshold(threshold),
-        'tp': sqlroc_cell(label, score, threshold, true, true),
-        'fp': sqlroc_cell(label, score, threshold, false, true),
-        'fn': sqlroc_cell(label, score, threshold, true, false),
-        'tn': sqlroc_cell(label, score, threshold, false, false),
-        'n_missing': count(*) FILTER (label IS NULL OR score IS NULL)
+        -- All cells come from one reading of a row. Rows of weight 1 need only be counted.
+        'counted': histogram(sqlroc_cell(label, score, threshold, lower_is_positive))
+            FILTER (sqlroc_check_case_at(label, score, threshold, weight, lower_is_positive) AND sqlroc_double(weight) = 1),
+        'weighed': list({'cell': sqlroc_cell(label, score, threshold, lower_is_positive), 'weight': sqlroc_double(weight)})
+            FILTER (sqlroc_double(weight) IS DISTINCT FROM 1 AND sqlroc_check_case_at(label, score, threshold, weight, lower_is_positive)),
+        'threshold': CASE WHEN sqlroc_check_threshold('threshold', threshold) THEN sqlroc_threshold(threshold) END,
+        'model': sqlroc_count_model(weight)
     }],
-    lambda sqlroc_c: sqlroc_confusion(
-        sqlroc_c['threshold'], sqlroc_c['tp'], sqlroc_c['fp'], sqlroc_c['fn'], sqlroc_c['tn'], sqlroc_c['n_missing'])
-)[1] END;
+    lambda sqlroc_in: CASE WHEN sqlroc_in['model'] IS NOT NULL THEN list_transform(
+        [list_transform([3, 1, 2, 0, 4]::TINYINT[], lambda sqlroc_cell: sqlroc_like(
+            coalesce(sqlroc_in['counted'][sqlroc_cell], 0) + sqlroc_list_total(list_transform(
+                sqlroc_in['weighed'], lambda sqlroc_c: CASE WHEN sqlroc_c['cell'] = sqlroc_cell THEN sqlroc_c['weight'] END)),
+            sqlroc_in['model']))],
+        lambda sqlroc_n: sqlroc_confusion(sqlroc_in['threshold'], sqlroc_n[1], sqlroc_n[2], sqlroc_n[3], sqlroc_n[4], sqlroc_n[5])
+    )[1] END
+)[1];

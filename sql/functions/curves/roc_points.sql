@@ -19,12 +19,18 @@ sqlroc_result AS (
 FROM sqlroc_output('sqlroc_result', group_by);
 
 -- The ROC curve of each group's rows, as a list of structs.
-CREATE OR REPLACE MACRO roc_points(label, score) AS
-CASE WHEN count(*) > 0 THEN list_transform(
-    [{'n_pos': sqlroc_size(label, score, true), 'n_neg': sqlroc_size(label, score, false)}],
-    lambda sqlroc_n: list_transform(
-        sqlroc_kernel_points(sqlroc_scores(label, score, true), sqlroc_scores(label, score, false)),
+CREATE OR REPLACE MACRO roc_points(label, score, weight := 1, lower_is_positive := false) AS
+list_transform(
+    [{
+        'points': sqlroc_kernel_points(sqlroc_cases(label, score, weight, lower_is_positive)),
+        'model': sqlroc_count_model(weight), 'sign': sqlroc_turn_once(1, lower_is_positive)
+    }],
+    lambda sqlroc_in: CASE WHEN sqlroc_in['model'] IS NOT NULL THEN list_transform([sqlroc_in['points'][-1]], lambda sqlroc_all: list_transform(
+        sqlroc_in['points'],
         lambda sqlroc_p, sqlroc_i: sqlroc_roc_point(
-            sqlroc_i - 1, sqlroc_p['threshold'], sqlroc_p['tp'], sqlroc_p['fp'],
-            sqlroc_n['n_pos'] - sqlroc_p['tp'], sqlroc_n['n_neg'] - sqlroc_p['fp']))
-)[1] END;
+            sqlroc_i - 1, sqlroc_p['threshold'] * sqlroc_in['sign'] + 0,
+            sqlroc_like(sqlroc_p['tp'], sqlroc_in['model']), sqlroc_like(sqlroc_p['fp'], sqlroc_in['model']),
+            sqlroc_like(sqlroc_beyond_noise(sqlroc_all['tp'], sqlroc_p['tp']), sqlroc_in['model']),
+            sqlroc_like(sqlroc_beyond_noise(sqlroc_all['fp'], sqlroc_p['fp']), sqlroc_in['model']))
+    ))[1] END
+)[1];

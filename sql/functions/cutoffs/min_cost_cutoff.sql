@@ -33,9 +33,10 @@ CREATE OR REPLACE MACRO sqlroc_constant_cost(argument, cost) AS
 CASE WHEN sqlroc_check_cost(argument, cost) THEN sqlroc_double(cost) END;
 
 -- The cheapest threshold on each group's rows, for constant costs.
-CREATE OR REPLACE MACRO min_cost_cutoff(label, score, cost_fp, cost_fn) AS
-CASE WHEN sqlroc_size(label, score, true) + sqlroc_size(label, score, false) > 0 THEN
+CREATE OR REPLACE MACRO min_cost_cutoff(label, score, cost_fp, cost_fn, weight := 1, lower_is_positive := false) AS
+sqlroc_turn_once(
     sqlroc_kernel_cheapest(
-        sqlroc_scores(label, score, true), sqlroc_scores(label, score, false),
-        sqlroc_constant_cost('cost_fp', cost_fp), sqlroc_constant_cost('cost_fn', cost_fn))
-END;
+        sqlroc_cases(label, score, weight, lower_is_positive),
+        sqlroc_constant_cost('cost_fp', cost_fp), sqlroc_constant_cost('cost_fn', cost_fn)),
+    lower_is_positive
+);

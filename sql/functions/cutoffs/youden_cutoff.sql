@@ -18,10 +18,6 @@ sqlroc_result AS (
 )
 FROM sqlroc_output('sqlroc_result', group_by);
 
--- The threshold that maximises Youden's J on each group's rows: the cheapest, if each error costs the other class's size.
-CREATE OR REPLACE MACRO youden_cutoff(label, score) AS
-CASE WHEN sqlroc_size(label, score, true) > 0 AND sqlroc_size(label, score, false) > 0 THEN
-    sqlroc_kernel_cheapest(
-        sqlroc_scores(label, score, true), sqlroc_scores(label, score, false),
-        CAST(sqlroc_size(label, score, true) AS DOUBLE), CAST(sqlroc_size(label, score, false) AS DOUBLE))
-END;
+-- The threshold that maximises Youden's J on each group's rows.
+CREATE OR REPLACE MACRO youden_cutoff(label, score, weight := 1, lower_is_positive := false) AS
+sqlroc_turn_once(sqlroc_kernel_youden(sqlroc_cases(label, score, weight, lower_is_positive)), lower_is_positive);

@@ -1,0 +1,76 @@
+"""Polars Series as the cases of the aggregate forms. What is not plainly right goes through the macros' own checks."""
+
+from contextlib import ExitStack
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from sqlroc.catalog.quoting import macro_call
+from sqlroc.data import frames
+from sqlroc.data.sources import lend
+from sqlroc.database.connections import session
+from sqlroc.errors import translated_errors
+from sqlroc.running.aggregates import Cases
+
+
+@lru_cache(maxsize=1024, typed=True)
+def ask(macro: str, *constants: Any) -> Any:
+    """A scalar macro's value, or its error."""
+    with translated_errors(), session(None) as con:
+        return con.execute(f"SELECT {macro_call(macro, constants, {})}").fetchall()[0][0]
+
+
+def cases_of(
+    label: pl.Series, score: pl.Series, weight: pl.Series | None, lower_is_positive: bool
+) -> tuple[Cases, float]:
+    """Also the weight of the rows that lack a label or a score."""
+    if weight is not None:
+        rows = pl.select(label=label, score=score, weight=weight)  # A constant fills its column.
+        if not _are_exact(rows["weight"]) or rows["weight"].has_nulls() or (rows["weight"] < 0).any():
+            rows = _checked(rows)
+        label, score, weight = rows.filter(rows["weight"] > 0)
+    elif len(label) != len(score):
+        label, score = pl.select(label=label, score=score)
+    is_pos = _truths(label)
+    if is_pos is None or not (score.dtype == pl.Boolean or _are_exact(score)):
+        is_pos, score, _ = _checked(pl.select(label=label, score=score, weight=1))
+    missing: float = 0
+    weight = None if weight is None else weight.cast(pl.Float64)
+    if is_pos.has_nulls() or score.has_nulls():
+        is_complete = is_pos.is_not_null() & score.is_not_null()
+        missing = float((~is_complete if weight is None else weight.filter(~is_complete)).sum())
+        is_pos, score = is_pos.filter(is_complete), score.filter(is_complete)
+        weight = None if weight is None else weight.filter(is_complete)
+    scores = np.asarray(score.to_numpy(), dtype=np.float64)
+    weights = None if weight is None else weight.to_numpy()
+    return Cases(is_pos.to_numpy(), 0 - scores if lower_is_positive else scores, weights), missing
+
+
+def _are_exact(numbers: pl.Series) -> bool:
+    if numbers.dtype.is_float():
+        return bool(numbers.is_finite().all())
+    return numbers.dtype.is_integer() and bool((numbers.cast(pl.Float64).abs() < 2**53).all())
+
+
+def _truths(label: pl.Series) -> pl.Series | None:
+    if label.dtype == pl.Boolean:
+        return label
+    if label.dtype.is_integer() or label.dtype.is_float():
+        is_one = label == 1
+        return is_one if (is_one | (label == 0)).all() else None
+    if label.dtype in (pl.String, pl.Categorical, pl.Enum):
+        texts = label.cast(pl.String)
+        truths = {text: ask("sqlroc_truth", text) for text in texts.drop_nulls().unique().head(20)}
+        is_pos = texts.replace_strict(truths, default=None, return_dtype=pl.Boolean)
+        return is_pos if is_pos.null_count() == label.null_count() else None
+    return None
+
+
+def _checked(rows: pl.DataFrame) -> pl.DataFrame:
+    with translated_errors(), session(None) as con, ExitStack() as cleanup:
+        view = lend(con, rows.cast(pl.Schema(frames.stand_ins(rows.schema))), cleanup)
+        call = f"sqlroc_input('{view}', label, score, [], weight, false)"
+        checked: pl.DataFrame = con.sql(f"SELECT is_pos AS label, score, weight FROM {call}").pl()
+        return checked
