@@ -82,20 +82,19 @@ def rates(study, frame):
             yield "`swap_set` rejects equal models", rejects(tests[column])
 
 
-def groups(study, frame):
-    """Each sample against the next, and against the next four together."""
-    if study.design == "clusters":
-        return
-    trial, threshold = pl.col("trial"), youden_threshold(study.curve)
-    pairs = [(trial // 2, trial % 2 > 0), (trial // 5, trial % 5 > 0)]
-    for pair, is_reference in pairs:
-        paired = frame.with_columns(pair=pair, is_reference=is_reference)
-        found = sqlroc.compare_groups(
-            paired, "y", "a", "is_reference", True, threshold, group_by="pair", **study.options
-        )
+def groups(rng):
+    """Samples of one population against each other, the reference as large or larger."""
+    kinds = [("plain", "normal", area) for area in (0.5, 0.9, 0.98)]
+    kinds += [("plain", "five grades", 0.75), ("thinned", "normal", 0.9), ("thinned easy", "normal", 0.9)]
+    for kind, (size, times) in product(kinds, [((5, 50), 1), ((5, 50), 12), ((20, 200), 1), ((150, 150), 1)]):
+        study, trial = Study(*kind, *size), pl.col("trial")
+        frame = study.samples(rng, MOST_TRIALS * (1 + times))
+        frame = frame.with_columns(pair=trial // (1 + times), is_reference=trial % (1 + times) > 0)
+        compared = ["y", "a", "is_reference", True, youden_threshold(study.curve)]
+        found = sqlroc.compare_groups(frame, *compared, group_by="pair", **study.options)
         for _, tests in found.group_by("metric", maintain_order=True):
-            yield "`compare_groups` rejects equal groups", rejects(tests["p_value"])
-            yield "`compare_groups` covers", covers(tests, 0)
+            yield study, "`compare_groups` rejects equal groups", rejects(tests["p_value"])
+            yield study, "`compare_groups` covers", covers(tests, 0)
 
 
 def guarantees(study, frame):
@@ -155,9 +154,10 @@ def bootstraps(rng):
 def cells(rng):
     for study in STUDIES:
         frame = study.samples(rng, min(MOST_TRIALS, max(2000, MOST_ROWS // (study.positives + study.negatives))))
-        for measure in areas, rates, groups, guarantees, calibration:
+        for measure in areas, rates, guarantees, calibration:
             yield from ((study, *figure) for figure in measure(study, frame))
     yield from bootstraps(rng)
+    yield from groups(np.random.default_rng(1))
 
 
 def coverage(n, repeats):

@@ -119,7 +119,8 @@ def test_types_of_labels_and_scores(run, labels, scores):
 def test_a_volatile_argument_is_drawn_once_a_row(request, form):
     sometimes = "CASE WHEN random() < 0.5 THEN s END"
     query = f"""SELECT
-        confusion_at(y, random()) AS by_score, confusion_at((random() < 0.5)::INT, {sometimes}, weight := w + 1) AS by_both,
+        confusion_at(y, random()) AS by_score,
+        confusion_at((random() < 0.5)::INT, {sometimes}, weight := w + 1) AS by_both,
         roc_points(random() < 0.5, random())[-1] AS last, roc_points(y, {sometimes}) AS curve FROM t"""
     found = sql(request.getfixturevalue(form), FRAME, query).row(0, named=True)
     assert (found["by_score"]["tp"] + found["by_score"]["fn"], found["by_score"]["n"]) == (FRAME["y"].sum(), 400)
