@@ -92,10 +92,13 @@ def progress() -> Iterator[Callable[[str], None]]:
 
 @app.command(cls=Command)
 def evaluate(
-    file: Annotated[Path, typer.Argument(help="CSV, TSV, Parquet, JSON Lines, xlsx or DuckDB.", metavar="FILE")],
+    file: Annotated[
+        Path, typer.Argument(help="Text, Parquet, JSON, xlsx or DuckDB; a folder or a pattern.", metavar="FILE")
+    ],
     label: Label,
     score: Annotated[list[str], option("A column of scores. Repeat it to compare models.")],
     table: Annotated[str | None, option("The table of a database, or the sheet of a workbook.", metavar="NAME")] = None,
+    encoding: Annotated[str | None, option("A text file's encoding, in place of a guess.", metavar="NAME")] = None,
     positive: Positive = None,
     negative: Negative = None,
     group_by: GroupBy = None,
@@ -121,7 +124,7 @@ def evaluate(
     request = Request(
         file, label, score, table, positive or [], negative or [], group_by or [], weight, weight_kind,
         lower_is_positive or [], threshold, number_or_column(cost_fp), number_or_column(cost_fn), slice_by or [],
-        column_and_unit(period), reference,
+        column_and_unit(period), reference, encoding,
     )  # fmt: skip
     gates = [requirements.parse(text, request) for text in require or []]
     if slice_by and not html:

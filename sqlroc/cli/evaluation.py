@@ -256,7 +256,10 @@ def sqlroc_confusion_at_cutoffs(
 @contextmanager
 def evaluate(request: Request, *, on_step: Callable[[str], None]) -> Iterator[Evaluation]:
     """Reads the columns that the request names, once, and keeps them open for further questions."""
-    needs, groups = Needs(), request.group_by[: -1 if request.period else None]
+    needs, groups = (
+        Needs(classes=[*request.positive, *request.negative]),
+        request.group_by[: -1 if request.period else None],
+    )
     given = {"label": request.label, "weight": request.weight, "group_by": groups, **request.costs}
     label = DECLARED["compare_cutoffs"].bind(given, needs.add)["label"]
     for score in request.scores:
@@ -270,7 +273,7 @@ def evaluate(request: Request, *, on_step: Callable[[str], None]) -> Iterator[Ev
         columns[PERIOD] = periods.of_moment(moment, request.period[1], "{}")
     on_step("reading")
     with translated_errors(), ExitStack() as cleanup:
-        source = cleanup.enter_context(open_source(request.file, needs, None, request.table))
+        source = cleanup.enter_context(open_source(request.file, needs, None, request.table, request.encoding))
         if len({name.lower() for name in columns}) < len(columns):
             raise SqlrocError(f"two of the columns {listing(needs.names())} differ only in letter case. Rename one.")
         meet_half_floats(source, [columns[score] for score in request.scores], listed(request.threshold))

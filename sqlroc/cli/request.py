@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlroc.catalog import periods
 from sqlroc.catalog.names import find, listing, refuse_clashes
+from sqlroc.data.files import decoding
 from sqlroc.errors import SqlrocError
 
 PERIOD = "period"
@@ -29,8 +30,11 @@ class Request:
     slice_by: list[str] = field(default_factory=list)
     period: tuple[str, str] | None = None  # It becomes the last group.
     reference: str | None = None
+    encoding: str | None = None
 
     def __post_init__(self) -> None:
+        if self.encoding is not None:
+            decoding.check_name(self.encoding)
         periods.check(self.period, self.reference)
         if self.period:
             self.group_by = [*self.group_by, PERIOD]

@@ -19,7 +19,7 @@ import sqlglot
 from sqlroc.catalog.names import find, listing
 from sqlroc.catalog.quoting import Sql, identifier, literal
 from sqlroc.data import files, frames
-from sqlroc.data.files import parquet
+from sqlroc.data.files import parquet, paths
 from sqlroc.database.connections import connect, session
 from sqlroc.database.storage import Connection
 from sqlroc.database.upgrades import create_twins
@@ -35,9 +35,6 @@ Data: TypeAlias = (
 Column: TypeAlias = str | pl.Expr
 Role: TypeAlias = Literal["label", "number", "key"]
 
-DATABASE_SUFFIXES = {".duckdb", ".ddb", ".db"}
-PARQUET_SUFFIXES = {".parquet", ".pq"}
-
 
 @dataclass
 class Needs:
@@ -46,6 +43,7 @@ class Needs:
     columns: dict[str, Column] = field(default_factory=dict)
     roles: dict[str, Role] = field(default_factory=dict)
     whole: bool = False
+    classes: list[object] = field(default_factory=list)  # the positive and negative labels, which are never missing
 
     def add(self, column: object, role: Role, argument: str = "a column") -> str:
         if not isinstance(column, str | pl.Expr):
@@ -77,11 +75,13 @@ class Source:
 
 
 @contextmanager
-def open_source(data: Data, needs: Needs, con: Connection | None, table: str | None = None) -> Iterator[Source]:
-    """`table` picks a table of a DuckDB file or a sheet of a spreadsheet."""
+def open_source(
+    data: Data, needs: Needs, con: Connection | None, table: str | None = None, encoding: str | None = None
+) -> Iterator[Source]:
+    """`table` picks a table of a DuckDB file or a sheet of a spreadsheet. `encoding` is that of a text file."""
     with ExitStack() as cleanup:
         if isinstance(data, str | os.PathLike):
-            yield _from_name(os.fspath(data), needs, con, table, cleanup)
+            yield _from_name(os.fspath(data), needs, con, table, encoding, cleanup)
             return
         is_private, con = con is None, cleanup.enter_context(session(con))
         if isinstance(data, duckdb.DuckDBPyRelation):
@@ -121,28 +121,33 @@ def column_types(con: Connection, table: str) -> dict[str, str]:
     return {name: kind for name, kind, *_ in con.execute(f"DESCRIBE SELECT * FROM {table}").fetchall()}
 
 
-def _from_name(name: str, needs: Needs, con: Connection | None, table: str | None, cleanup: ExitStack) -> Source:
+def _from_name(
+    name: str, needs: Needs, con: Connection | None, table: str | None, encoding: str | None, cleanup: ExitStack
+) -> Source:
     path, suffix = Path(name).expanduser(), Path(name).suffix.lower()
     if con is not None:
         cleanup.enter_context(session(con))
         if found := table_name(con, name):
             return _from_sql(found, needs, con)
-    is_pattern = suffix in PARQUET_SUFFIXES and not path.exists() and any(mark in name for mark in "*?[")
-    if not path.is_file() and not is_pattern:
+    if not name or not (path.is_file() or path.is_dir() or any(mark in name for mark in "*?[")):
         tables = "To read a table, pass con=." if con is None else f"The tables are: {listing(stored_tables(con))}."
         raise SqlrocError(
             f"there is no file or table {name!r}. {tables if con is not None or not suffix else ''}".strip()
         )
-    if suffix in DATABASE_SUFFIXES:
-        return _from_database(path, needs, table, cleanup)
+    parts = paths.expand(path)
+    kind = paths.kind(parts)
+    if kind == "DuckDB":
+        return _from_database(parts[0], needs, table, cleanup)
     con = con or cleanup.enter_context(session(None))
-    if suffix in PARQUET_SUFFIXES:
-        dataset = parquet.Dataset(con, path)
+    if kind == "Parquet":
+        dataset = parquet.Dataset(con, parts)
         chosen, rest = _choose(dataset.names, needs), _rest(dataset.names, needs)
         halves: dict[str, pl.DataType] = {alias: pl.Float16() for alias in chosen if chosen[alias] in dataset.halves}
         return Source(con, dataset.query(chosen | rest, needs.roles), rest, halves)
-    numbers, labels = needs.names("number"), needs.names("label")
-    frame = files.scan(path, needs.names(), numbers=numbers, labels=labels, whole=needs.whole, sheet=table)
+    frame = files.scan(
+        parts, needs.names(), _scratch(cleanup), numbers=needs.names("number"), labels=needs.names("label"),
+        classes=[str(each) for each in needs.classes], whole=needs.whole, sheet=table, encoding=encoding,
+    )  # fmt: skip
     return _from_frame(frame, needs, con, cleanup)
 
 

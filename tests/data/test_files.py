@@ -121,12 +121,10 @@ def test_groups_are_typed_only_where_nothing_merges(tmp_path, cells, groups):
         ('y,s,note\n1,0.9,"big\n0,0.8,x\n1,0.5,screen 5"\n0,0.1,x\n', "stray quote"),
         ('note\ty\ts\na\t1\t0.9\n"\t0\t0.8\n"\t1\t0.7\n', "stray quote"),
         ('y,s,note\n1,0.9,5" nail\n0,0.8,x\n', "stray quote"),
-        ("y,s\n1,NaN\n", "score is nan"),
         ("y,s\n1,9007199254740993\n", "9007199254740993"),
         ("y,s\n1,123456789012345678901\n", "123456789012345678901"),
         ("y,s,s\n1,2,3\n", "2 columns are named 's'"),
         ("Title\ny,p\n1,2\n", "no column 's'. The columns are: 'y', 'p'"),
-        ("y,s\n\xe9,1\n", "not UTF-8"),
         ("", "empty"),
     ],
 )
@@ -152,7 +150,7 @@ def test_labels_that_are_codes_stay_apart(tmp_path):
 
 def test_label_columns_are_typed_together(tmp_path):
     def labels(content):
-        return files.scan(written(tmp_path, content), ["a", "p"], labels=["a", "p"]).collect().rows()
+        return files.scan([written(tmp_path, content)], ["a", "p"], tmp_path, labels=["a", "p"]).collect().rows()
 
     assert labels("a,p / 1.10,1.1 / 2.0,2") == [("1.10", "1.1"), ("2", "2")]
     assert labels("a,p / 1,0.50 / 0,0.25") == [(1, 0.5), (0, 0.25)]

@@ -1,16 +1,21 @@
 """Gives columns of text their types. Every cell is looked at, so no value is changed by a guess."""
 
+import re
 from collections.abc import Collection
 
 import polars as pl
 
+from sqlroc.catalog.names import listing, loose
 from sqlroc.errors import SqlrocError
 
-MISSING = r"(?i)^(na|n/a|#n/a|<na>|null|\\N)$"
+MISSING = r"^((?i:na|n/a|#n/a|<na>|null|#null!|\\N)|-?nan|NaN|NAN|NaT|None|\?|\.[A-Za-z_]?)$"
+PUNCTUATION = r"\.[A-Za-z]\w+|[,;:!]"  # Beside classes such as .py or !, the marks .c and ? are classes too.
+NOTHING = r"(?i)false|no|0([.,]0*)?(e\+?0+)?|-1([.,]0*)?"  # Beside these, None cannot be the class that has nothing.
+TRUTH = r"(?i)true|false|yes|no"
 WHOLE = r"^[+-]?\d{1,38}$"
 PADDED = r"^[+-]?0\d"
-WITH_POINT = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity|nan)$"
-WITH_COMMA = r"(?i)^[+-]?((\d+,?\d*|,\d+)(e[+-]?\d+)?|inf|infinity|nan)$"
+WITH_POINT = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
+WITH_COMMA = r"(?i)^[+-]?((\d+,?\d*|,\d+)(e[+-]?\d+)?|inf|infinity)$"
 MAYBE_THOUSANDS = r"^[+-]?(\d+|[1-9]\d{0,2}[.,]\d{3})$"
 CODE = r"[.,]\d*[1-9]0+$"
 PROBABILITY = r"^(0[.,]\d+|1[.,]0+)$"
@@ -18,21 +23,35 @@ DATE = r"^\d{4}-\d\d-\d\d$"
 TIME = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d{1,6})?)?$"
 
 
-def typed(text: pl.LazyFrame, numbers: Collection[str], labels: Collection[str], separator: str | None) -> pl.LazyFrame:
+def typed(
+    text: pl.LazyFrame,
+    numbers: Collection[str] = (),
+    labels: Collection[str] = (),
+    separators: Collection[str | None] = (),
+    classes: Collection[str] = (),
+) -> pl.LazyFrame:
+    """`classes` are the labels that the caller named."""
     names = text.collect_schema().names()
-    profiling = (_profile(pl.nth(index), name in labels).alias(name) for index, name in enumerate(names))
-    profiles = text.select(profiling).collect(engine="streaming").row(0, named=True)
+    cells = {name: pl.nth(index) for index, name in enumerate(names)}
+    # One pass. Labels are few, so each is looked at once, and plain numbers need few of the questions.
+    summaries = {name: _profile(_present(cells[name]), is_brief=name in numbers) for name in names}
+    summaries |= {name: cells[name].drop_nulls().unique().implode() for name in labels if name not in numbers}
+    found = text.select(each.alias(name) for name, each in summaries.items()).collect(engine="streaming")
+    profiles = found.row(0, named=True)
+    seen = {name: pl.Series(profiles[name], dtype=pl.String) for name in labels if name not in numbers}
+    marks = _missing_labels(pl.concat(seen.values()).unique().sort(), classes) if seen else []
+    for name, values in seen.items():
+        profiles[name] = values.filter(~values.is_in(marks)).to_frame().select(_profile(pl.first())).item()
     # One column's 1.10 must not be taken for another's 1.1 either.
-    has_codes = any(_is_number(profiles[name]) and profiles[name]["codes"] for name in labels)
+    has_codes = any(_is_number(profiles[name]) and profiles[name]["codes"] for name in seen)
     columns = []
-    for index, (name, profile) in enumerate(profiles.items()):
-        cells = pl.nth(index)
+    for name, profile in profiles.items():
         if name in numbers:
-            column = _required_number(name, _present(cells), profile, separator, text)
+            column = _required_number(name, _present(cells[name]), profile, separators, text)
         elif name in labels:
-            column = _label(_present(cells), profile, has_codes)
+            column = _label(pl.when(~cells[name].is_in(marks)).then(cells[name]), profile, has_codes)
         else:
-            column = _other(cells, profile, text)
+            column = _other(cells[name], profile, text)
         columns.append(column.alias(name))
     return text.select(columns)
 
@@ -41,23 +60,40 @@ def _present(cells: pl.Expr) -> pl.Expr:
     return pl.when(~cells.str.contains(MISSING)).then(cells)
 
 
-def _profile(cells: pl.Expr, is_label: bool) -> pl.Expr:
-    present = _present(cells)
-    forms = {
-        "whole": WHOLE,
-        "point": WITH_POINT,
-        "comma": WITH_COMMA,
-        "thousands": MAYBE_THOUSANDS,
-        "date": DATE,
-        "time": TIME,
+def _missing_labels(seen: pl.Series, classes: Collection[str]) -> list[str]:
+    """Those of the labels that mean a missing value."""
+    named, is_mark = {loose(each) for each in classes}, seen.str.contains(MISSING)
+    marks, others = [mark for mark in seen.filter(is_mark) if loose(mark) not in named], seen.filter(~is_mark).to_list()
+    if any(re.fullmatch(PUNCTUATION, each) for each in others) or (not others and len(marks) > 1):
+        marks = [mark for mark in marks if mark[0] not in ".?"]
+    is_plain = all(re.fullmatch(TRUTH, each) or re.match(WITH_POINT, each.replace(",", ".")) for each in others)
+    if "None" not in marks or (is_plain and any(re.fullmatch(NOTHING, each) for each in others)):
+        return marks
+    if named and len({loose(each) for each in others}) > 1:
+        raise SqlrocError(
+            f"the label 'None' could be a class or a missing value, beside {listing(others, 5)}. If it is a class, "
+            "list it in negative= (--negative) or positive= (--positive). If it is missing, write NA in its place."
+        )
+    return [mark for mark in marks if mark != "None"]
+
+
+def _profile(present: pl.Expr, *, is_brief: bool = False) -> pl.Expr:
+    lengths = present.str.len_bytes()
+    brief = {
+        "whole": present.str.contains(WHOLE).all(),
+        "point": present.str.contains(WITH_POINT).all(),
+        "short": (lengths <= 18).all(),
     }
-    rounded = present.str.contains(PROBABILITY).all() & (present.str.len_bytes().min() == present.str.len_bytes().max())
+    if is_brief:
+        return pl.struct(**brief)
+    forms = {"comma": WITH_COMMA, "thousands": MAYBE_THOUSANDS, "date": DATE, "time": TIME}
+    rounded = present.str.contains(PROBABILITY).all() & (lengths.min() == lengths.max())
     return pl.struct(
-        *(present.str.contains(pattern).all().alias(form) for form, pattern in forms.items()),
+        **brief,
+        **{form: present.str.contains(pattern).all() for form, pattern in forms.items()},
         padded=present.str.contains(PADDED).any(),
-        codes=present.str.contains(CODE).any() & ~rounded if is_label else pl.lit(False),
+        codes=present.str.contains(CODE).any() & ~rounded,
         filled=present.is_not_null().any(),
-        short=(present.str.len_bytes() <= 18).all(),
     )
 
 
@@ -84,26 +120,38 @@ def _first(text: pl.LazyFrame, cells: pl.Expr, unlike: str) -> str | None:
 
 
 def _required_number(
-    name: str, cells: pl.Expr, profile: dict[str, bool], separator: str | None, text: pl.LazyFrame
+    name: str, cells: pl.Expr, profile: dict[str, bool], separators: Collection[str | None], text: pl.LazyFrame
 ) -> pl.Expr:
+    if profile["whole"] or (profile["point"] and ";" not in separators):
+        return _number(cells, profile)
+    profile = text.select(_profile(cells)).collect(engine="streaming").item()
     if not _is_number(profile):
         if stray := _first(text, cells, f"{WITH_POINT}|{WITH_COMMA}"):
-            raise SqlrocError(
-                f"column {name!r} has the value {stray!r}, which is not a plain number. "
-                "Remove units, thousands separators and rows that are not data; leave a missing value empty or NA."
-            )
+            raise SqlrocError(f"column {name!r} has the value {stray!r}, which is not a plain number. {_advice(stray)}")
         raise SqlrocError(
             f"column {name!r} mixes decimal points and commas, as in {_first(text, cells, WITH_COMMA)!r} and "
             f"{_first(text, cells, WITH_POINT)!r}. Use one of them, and no thousands separators."
         )
     # Semicolons go with decimal commas, and all else with points. The other mark may separate thousands.
-    expected_mark = profile["comma"] if separator == ";" else profile["point"]
+    expected_mark = all(profile["comma" if separator == ";" else "point"] for separator in separators)
     if not expected_mark and profile["thousands"]:
         raise SqlrocError(
             f"column {name!r} has values such as {_first(text, cells, WHOLE)!r}, which could be decimals or "
             "thousands. Save them without thousands separators, or with another number of decimals."
         )
     return _number(cells, profile)
+
+
+def _advice(stray: str) -> str:
+    if re.fullmatch(r"\*[\d.,]+|[\d.,]+\*+", stray):
+        return "The star is the cause; Weka marks the predicted class so. Remove the stars, and keep their rows."
+    if re.fullmatch(r"[\[(].*\d[, ] *[-+\d].*[\])]", stray):
+        return "The brackets hold several numbers. Save the positive class's number as a column of its own."
+    if re.fullmatch(r"\(.*\d.*\)", stray):
+        return "The brackets are the cause. Write the number without them, with a minus sign if they stand for one."
+    if re.fullmatch(r"[\w.]*[\[(].*\d.*[\])]", stray):
+        return "The brackets are the cause. Save the number alone, as array.ravel() or float(value) gives it."
+    return "Remove units, thousands separators and rows that are not data; leave a missing value empty or NA."
 
 
 def _other(cells: pl.Expr, profile: dict[str, bool], text: pl.LazyFrame) -> pl.Expr:

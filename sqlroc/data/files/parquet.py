@@ -2,23 +2,20 @@
 
 import glob
 import re
-from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import unquote
 
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sqlroc.catalog.names import find
 from sqlroc.catalog.quoting import Sql, literal
-from sqlroc.data.files import cells
+from sqlroc.data.files import cells, paths
+from sqlroc.data.files.columns import Columns, differing
 from sqlroc.database.storage import Connection
 from sqlroc.errors import SqlrocError
 
-NO_VALUE = {"", "NULL", "__HIVE_DEFAULT_PARTITION__"}
 INTEGER = r"[A-Z]*INT(EGER)?"
 NUMBER = rf"{INTEGER}|FLOAT|DOUBLE|DECIMAL\(.*\)"
 TIME = r"DATE|TIMESTAMP(_\w+)?"
@@ -37,11 +34,11 @@ def read(*files: str | Path) -> Sql:
 
 
 class Dataset:
-    """One file, or those that match a pattern."""
+    """Files as one table."""
 
-    def __init__(self, con: Connection, path: Path) -> None:
+    def __init__(self, con: Connection, files: Sequence[Path]) -> None:
         self.con = con
-        self.files = [str(path)] if path.is_file() else _matches(con, path)
+        self.files = [str(file) for file in files]
         self.by_schema: dict[tuple[tuple[str, pa.DataType], ...], list[str]] = {}
         for file in self.files:
             try:
@@ -50,18 +47,9 @@ class Dataset:
                 raise SqlrocError(f"cannot read {file} as Parquet: {error}") from error
             self.by_schema.setdefault(schema, []).append(file)
         self.halves = {name for schema in self.by_schema for name, kind in schema if kind == pa.float16()}
-        counts = [Counter(name.lower() for name, _ in schema) for schema in self.by_schema]
-        self.twins = {name for count in counts for name in count if count[name] > 1}
-        self.folders = [re.findall(r"([^/=]+)=([^/=]*)/", Path(file).as_posix()) for file in self.files]
-        names = [name for schema in self.by_schema for name, _ in schema]
-        spellings: dict[str, str] = {}
-        for name in names + sorted({name for folders in self.folders for name, _ in folders}):
-            spellings.setdefault(self._key(name), name)
-        self.names = list(spellings.values())
-
-    def _key(self, name: str) -> str:
-        """Letter case matters only where one file has both spellings."""
-        return name if name.lower() in self.twins else name.lower()
+        headers = [[name for name, _ in schema] for schema in self.by_schema]
+        self.columns = Columns(headers, map(paths.folder_columns, files))
+        self.names = self.columns.names
 
     def query(self, chosen: Mapping[str, str], roles: Mapping[str, str]) -> Sql:
         """`chosen` gives the column for each alias. Those without a role are only passed along."""
@@ -69,11 +57,13 @@ class Dataset:
         for schema, files in self.by_schema.items():
             tables.append(f"{read(*files)} AS sqlroc_file({', '.join(f'c{at}' for at in range(len(schema)))})")
             kinds = self.con.sql(f"FROM {tables[-1]}").types
-            keys = [self._key(name) for name, _ in schema]
+            header = [name for name, _ in schema]
             columns: dict[str, Column | None] = {}
             for alias, name in chosen.items():
-                if self._key(name) in keys:
-                    at = find(self._key(name), keys)
+                if places := self.columns.places(name, header):
+                    at, *others = places
+                    if others:
+                        self._require_equal(name, places, tables[-1])
                     columns[alias] = None if schema[at][1] == pa.null() else Column(f"c{at}", str(kinds[at]), files[0])
                 else:
                     columns[alias] = self._from_folders(name, files)
@@ -85,26 +75,21 @@ class Dataset:
         parts = zip(zip(*selections, strict=True), tables, strict=True)
         return Sql(" UNION ALL ".join(f"SELECT {', '.join(selection)} FROM {table}" for selection, table in parts))
 
+    def _require_equal(self, name: str, places: list[int], table: str) -> None:
+        differs = " OR ".join(f"c{places[0]}::VARCHAR IS DISTINCT FROM c{at}::VARCHAR" for at in places[1:])
+        if self.con.execute(f"SELECT 1 FROM {table} WHERE {differs} LIMIT 1").fetchall():
+            raise SqlrocError(differing(name, places))
+
     def _from_folders(self, name: str, files: Collection[str]) -> Column | None:
-        texts = [{self._key(key): text for key, text in each}.get(self._key(name), "") for each in self.folders]
-        column = pl.Series("value", [None if text in NO_VALUE else unquote(text) for text in texts], pl.String)
+        texts = [self.columns.from_folders(name, Path(file)) for file in self.files]
+        column = pl.Series("value", texts, pl.String)
         if column.is_null().all():
             return None
-        values = cells.typed(column.to_frame().lazy(), (), (), None).collect()
+        values = cells.typed(column.to_frame().lazy()).collect()
         kind = str(self.con.from_arrow(values.to_arrow()).types[0])
         by_file = dict(zip(self.files, values["value"].cast(pl.String), strict=True))
         listed = f"CAST({literal([by_file[file] for file in files])} AS {kind}[])"
         return Column(f"{listed}[CAST(file_index AS BIGINT) + 1]", kind, f"the folders of {next(iter(files))}")
-
-
-def _matches(con: Connection, pattern: Path) -> list[str]:
-    # A folder that exists is meant as it is spelled, brackets and all.
-    folder = next(parent for parent in pattern.parents if parent.is_dir())
-    escaped = Path(glob.escape(str(folder))) / pattern.relative_to(folder)
-    files = [file for (file,) in con.execute(f"FROM glob({literal(str(escaped))}) ORDER BY 1 ASC").fetchall()]
-    if not files:
-        raise SqlrocError(f"no file matches {str(pattern)!r}.")
-    return files
 
 
 def _of_one_type(name: str, role: str | None, columns: list[Column | None]) -> list[str]:

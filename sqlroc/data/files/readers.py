@@ -2,117 +2,50 @@
 
 import csv
 import datetime
-import glob
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
 
 from sqlroc.catalog.names import find, listing, loose
+from sqlroc.data.files import decoding, delimited, json_tables, paths, tables
+from sqlroc.data.files.tables import TextTable, Unreadable
 from sqlroc.errors import SqlrocError
 
-SEPARATORS = ",;\t|"
-HEADER_WITHIN = 100
-SPREADSHEETS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-STRAY_QUOTE = 'a stray quote (") runs rows together. Remove it, or double it and put quotes around its cell.'
-JSON_LINES = {".jsonl", ".ndjson", ".json"}
 
-
-@dataclass
-class TextTable:
-    header: list[str]
-    rows: pl.LazyFrame
-    separator: str | None = None
-    faults: dict[str, pl.Expr] = field(default_factory=dict)  # by cause: whether the rows have it
-    may_have_totals: bool = True
-
-
-def read(path: Path, wanted: Sequence[str], sheet: str | None) -> TextTable:
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+def read(path: Path, wanted: Sequence[str], sheet: str | None, encoding: str | None, scratch: Path) -> TextTable | None:
+    """None for an empty file."""
+    kind = paths.kind([path])
     with named_errors(path):
-        if suffix in SPREADSHEETS:
+        if kind == "spreadsheet":
             return _read_spreadsheet(path, wanted, sheet)
         if sheet is not None:
             raise SqlrocError(f"{path} is one table. Leave out --table, which is for databases and spreadsheets.")
-        return _read_json_lines(path) if suffix in JSON_LINES else _read_delimited(path, wanted)
+        text = decoding.as_utf8(path, encoding, scratch)
+        if kind == "JSON":
+            return json_tables.read(text, wanted)
+        return delimited.read(text, wanted, is_orange_file=paths.suffix(path) == ".tab")
 
 
 @contextmanager
 def named_errors(path: Path) -> Iterator[None]:
     try:
         yield
-    except (pl.exceptions.PolarsError, csv.Error) as error:
+    except (Unreadable, OSError) as error:
+        raise SqlrocError(f"cannot read {path}: {error}") from error
+    except (pl.exceptions.PolarsError, csv.Error, UnicodeError) as error:
         cause = str(error).split("\n")[0]
         if "utf" in cause.lower():
-            cause = "it is not UTF-8 text. Save it again as 'CSV UTF-8'."
+            cause = f"it is not UTF-8 text throughout. {decoding.STATE_IT}"
         elif "more fields" in cause or "not specified in schema" in cause:
-            cause = "a row has more cells than the header. Put quotes around cells that contain the separator."
+            cause = delimited.MORE_CELLS
         elif "malformed" in cause or "quot" in cause:
-            cause = STRAY_QUOTE
-        elif "Syntax at character 0" in cause:
-            cause = "it is not JSON Lines. Save it with one object on each line."
+            cause = delimited.STRAY_QUOTE
         raise SqlrocError(f"cannot read {path}: {cause}") from error
 
 
-def _fit(row: Sequence[str], wanted: Sequence[str]) -> tuple[int, int]:
-    """How much a row looks like the header: the wanted names that it has, then its filled cells."""
-    return len({loose(name) for name in wanted} & {loose(cell) for cell in row}), sum(
-        bool(cell.strip()) for cell in row
-    )
-
-
-def _read_delimited(path: Path, wanted: Sequence[str]) -> TextTable:
-    lines = pl.scan_lines(path, glob=False).head(HEADER_WITHIN).collect().to_series().to_list()
-    if not "".join(lines).strip():
-        raise SqlrocError(f"{path} is empty.")
-    lines[0] = lines[0].removeprefix("\ufeff")
-    if "\r" in lines[0]:
-        raise SqlrocError(
-            f"{path} ends its lines with CR alone (the old Macintosh format). Save it again as 'CSV UTF-8'."
-        )
-    candidates = []
-    for separator in SEPARATORS:
-        reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True)
-        candidates += [(row, separator, reader.line_num) for row in reader]
-    header, separator, n_lines = max(candidates, key=lambda candidate: _fit(candidate[0], wanted))
-    # One spare column takes the empty cell after a separator at the end of a row.
-    names = [f"column_{position + 1}" for position in range(len(header) + 1)]
-    rows = pl.scan_csv(
-        path,
-        glob=False,
-        has_header=False,
-        separator=separator,
-        skip_lines=n_lines,
-        schema=dict.fromkeys(names, pl.String),
-        missing_columns="insert",
-        raise_if_empty=False,
-    )
-    faults = {
-        "more fields": (pl.last().str.strip_chars() != "").any(),
-        STRAY_QUOTE: pl.any_horizontal(_holds_rows(pl.all(), separator, len(header)).any()),
-    }
-    return TextTable([cell.strip() for cell in header], rows, separator, faults)
-
-
-def _holds_rows(cells: pl.Expr, separator: str, width: int) -> pl.Expr:
-    """Between two stray quotes lie whole rows' worth of separators, and numbers. A real note has neither."""
-    n_breaks, edge = cells.str.count_matches("\n", literal=True), f"[{separator}\r\n]"
-    return (
-        (n_breaks > 0)
-        & (cells.str.count_matches(separator, literal=True) == n_breaks * (width - 1))
-        & cells.str.contains(rf"{edge} *[+-]?[\d.,]+(e[+-]?\d+)? *({edge}|$)")
-    )
-
-
-def _read_json_lines(path: Path) -> TextTable:
-    only = glob.escape(str(path))
-    names = pl.scan_ndjson(only, infer_schema_length=None).collect_schema().names()
-    return TextTable(names, pl.scan_ndjson(only, schema=dict.fromkeys(names, pl.String)), may_have_totals=False)
-
-
-def _read_spreadsheet(path: Path, wanted: Sequence[str], sheet: str | None) -> TextTable:
+def _read_spreadsheet(path: Path, wanted: Sequence[str], sheet: str | None) -> TextTable | None:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -122,19 +55,21 @@ def _read_spreadsheet(path: Path, wanted: Sequence[str], sheet: str | None) -> T
     except CalamineError as error:
         raise SqlrocError(f"cannot read {path} as a spreadsheet: {error}") from error
     headers = [
-        (_fit([_cell_text(cell) for cell in row], wanted), name, position)
+        (tables.fit(map(_cell_text, row), wanted), name, position)
         for name, rows in sheets.items()
-        for position, row in enumerate(rows[:HEADER_WITHIN])
+        for position, row in enumerate(rows[: tables.HEADER_WITHIN])
     ]
     if not headers:
-        raise SqlrocError(f"{path} is empty.")
-    complete = sorted({name for (found, _), name, _ in headers if found == len({loose(each) for each in wanted})})
-    if len(complete) > 1:
+        return None
+    (most, _), name, position = max(headers, key=lambda header: header[0])
+    complete = sorted({name for (found, _), name, _ in headers if found == most})
+    if len(complete) > 1 and most >= min(2, len({loose(each) for each in wanted})):
         raise SqlrocError(f"several sheets have these columns: {listing(complete)}. Choose one with --table.")
-    _, name, position = max(headers, key=lambda header: header[0])
-    columns = [[_cell_text(cell) for cell in column] for column in zip(*sheets[name][position:], strict=True)]
-    rows = pl.LazyFrame([pl.Series(str(index), column[1:], pl.String) for index, column in enumerate(columns)])
-    return TextTable([column[0].strip() for column in columns], rows)
+    texts = [[_cell_text(cell) for cell in row] for row in sheets[name]]
+    header, below = texts[position], texts[position + 1 :]
+    tables.require_header(header, texts[:position], wanted)
+    below = below[tables.n_extra_header_rows(below) :]
+    return tables.from_columns(header, ([row[at] for row in below] for at in range(len(header))), totals=True)
 
 
 def _cell_text(cell: object) -> str:
