@@ -70,8 +70,8 @@ def test_accented_headers_and_labels(tmp_path):
 @pytest.mark.parametrize("at", [3 * decoding.BLOCK - 1, 3 * decoding.BLOCK + 500])
 def test_a_late_accent(tmp_path, encoding, at):
     start = "y,s,city\n" + "0,0.5,Bern\n" * 30_000
-    path = write(tmp_path / "a.csv", (start.ljust(at - 7, "\n") + "1,0.9,Zürich\n").encode(encoding))
-    assert sqlroc.auc(path, "y", "s", group_by="city")["city"].to_list() == ["Bern", "Zürich"]
+    path = write(tmp_path / "a.csv", (start.ljust(at - 7, "\n") + "1,0.9,São Paulo\n").encode(encoding))
+    assert sqlroc.auc(path, "y", "s", group_by="city")["city"].to_list() == ["Bern", "São Paulo"]
     assert (decoding.as_utf8(path, None, tmp_path) == path) == (encoding == "utf-8")
 
 
@@ -239,6 +239,7 @@ def test_none_as_a_label(tmp_path):
         ("a.csv", '"id","y","s"\n"a",1,0,5\n"b",0,0,25\n', "more cells"),
         ("a.txt", "y s city\n1 0.9 São Paulo\n1 0.2 San José\n", "more cells"),
         ("a.txt", "y    s  n\n1  0.9  3\n0       4\n", "fewer cells"),
+        ("a.tsv", "y\tmodel s\tcity\n1\t0.9\tSan José\n", "no column 's'"),
         ("a.csv", "y,s\n1,*0.9\n", "star is the cause"),
         ("a.csv", "y,s\n1,[0.9]\n", "brackets are the cause"),
         ("a.csv", "y,s\n1,[0.1 0.9]\n", "several numbers"),

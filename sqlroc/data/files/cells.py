@@ -79,22 +79,21 @@ def _missing_labels(seen: pl.Series, classes: Collection[str]) -> list[str]:
 
 def _profile(present: pl.Expr, *, is_brief: bool = False) -> pl.Expr:
     lengths = present.str.len_bytes()
-    brief = {
+    facts = {
         "whole": present.str.contains(WHOLE).all(),
         "point": present.str.contains(WITH_POINT).all(),
         "short": (lengths <= 18).all(),
     }
-    if is_brief:
-        return pl.struct(**brief)
-    forms = {"comma": WITH_COMMA, "thousands": MAYBE_THOUSANDS, "date": DATE, "time": TIME}
-    rounded = present.str.contains(PROBABILITY).all() & (lengths.min() == lengths.max())
-    return pl.struct(
-        **brief,
-        **{form: present.str.contains(pattern).all() for form, pattern in forms.items()},
-        padded=present.str.contains(PADDED).any(),
-        codes=present.str.contains(CODE).any() & ~rounded,
-        filled=present.is_not_null().any(),
-    )
+    if not is_brief:
+        forms = {"comma": WITH_COMMA, "thousands": MAYBE_THOUSANDS, "date": DATE, "time": TIME}
+        rounded = present.str.contains(PROBABILITY).all() & (lengths.min() == lengths.max())
+        facts |= {form: present.str.contains(pattern).all() for form, pattern in forms.items()}
+        facts |= {
+            "padded": present.str.contains(PADDED).any(),
+            "codes": present.str.contains(CODE).any() & ~rounded,
+            "filled": present.is_not_null().any(),
+        }
+    return pl.struct(fact.alias(name) for name, fact in facts.items())
 
 
 def _is_number(profile: dict[str, bool]) -> bool:

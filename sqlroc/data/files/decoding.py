@@ -52,9 +52,10 @@ def as_utf8(path: Path, stated: str | None, scratch: Path) -> Path:
 def _detected(path: Path) -> str:
     import chardet
 
-    # ASCII says nothing about the encoding, so the evidence starts where it ends, however late that is.
+    # ASCII says nothing about the encoding, so the evidence is the first lines with more, however late they come.
     blocks = _blocks(path)
-    evidence = next((block for block in blocks if not block.isascii()), b"") + next(blocks, b"")
+    window = next((block for block in blocks if not block.isascii()), b"") + next(blocks, b"")
+    evidence = b"".join(line for line in window.splitlines(keepends=True) if not line.isascii())
     found = chardet.detect(evidence, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)["encoding"]
     if found is None:
         raise SqlrocError(f"cannot read {path}: {NO_TEXT}")

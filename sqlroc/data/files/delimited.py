@@ -73,12 +73,13 @@ def _layouts(lines: list[str]) -> Iterator[Layout]:
                 found = [(row, reader.line_num) for row in reader]
             rows = [row for row, _ in found]
             for at, (row, n_lines) in enumerate(found[: tables.HEADER_WITHIN]):
-                yield Layout(separator, row, rows[:at], rows[at + 1 :], n_lines)
+                if separator != " " or "\t" not in variant[at].strip():  # Between tabs, spaces are part of a name.
+                    yield Layout(separator, row, rows[:at], rows[at + 1 :], n_lines)
 
 
 def _has_row_names(sample: list[list[str]], width: int, separator: str, lines: list[str]) -> bool:
     """R's header is one cell short. So is one above rows that end in a separator, or have a bare decimal comma."""
-    whole_rows = sample[:-1] or sample
+    whole_rows = sample[: tables.HEADER_WITHIN // 2]  # The sample may end inside a row.
     if any(len(row) != width + 1 for row in whole_rows) or 2 * sum(bool(r[-1].strip()) for r in sample) <= len(sample):
         return False
     has_points = any(re.fullmatch(r"[+-]?\d*\.\d+(e.*)?", cell) for row in sample for cell in row[1:])

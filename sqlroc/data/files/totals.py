@@ -41,8 +41,7 @@ def hints(numbers: Sequence[int], width: int) -> dict[str, pl.Expr]:
     found += [~each.filter(is_row).last() & (each.sum() * 2 > is_row.sum()) for each in filled]
     for at in numbers:
         values = _value(pl.nth(at).str.strip_chars())
-        last = values.drop_nulls().last()
-        found.append((last != 0) & values.sum().is_close(2 * last, rel_tol=0.01))
+        found.append((values.sum() / values.last(ignore_nulls=True)).is_between(1.98, 2.02))
     return {f"hint_{index}": hint for index, hint in enumerate(found)}
 
 
