@@ -24,7 +24,7 @@ sqlroc_expect(
 CREATE OR REPLACE MACRO sqlroc_score_advice(is_nested) AS
 CASE
     WHEN is_nested THEN 'Take the positive class''s element: in SQL p[2], or p.values[2] of a Spark vector; '
-        || 'on a Polars frame pl.col("p").list.get(1), or pl.col("p").struct["values"].list.get(1).'
+        || 'on a Polars frame pl.col("p").list.get(1), or pl.col("p").struct["values"].list.get(1); of an array p[:, 1].'
     ELSE 'If it holds numbers, cast the column to DOUBLE; in SQL, write its name without single quotes. Number ordered categories: '
         || 'in SQL list_position([''low'', ''high''], CAST(grade AS VARCHAR)); '
         || 'on a Polars frame pl.col("grade").replace_strict({"low": 1, "high": 2}).'

@@ -6,7 +6,7 @@
 sqlroc_other_scales AS (
     SELECT sqlroc_group
     FROM sqlroc_counted
-    WHERE NOT {any_scale} AND {label} IS NOT NULL AND isfinite({score})
+    WHERE NOT {any_scale} AND {label} IS NOT NULL AND isfinite(TRY_CAST({score} AS DOUBLE))
     GROUP BY sqlroc_group
     HAVING count_if({score} NOT BETWEEN 0 AND 1) > 0 AND (
         count_if({score} > 0 AND {score} < 1) = 0

@@ -41,6 +41,10 @@ class Role(Enum):
     CONSTANT = auto()
 
     @property
+    def is_column(self) -> bool:
+        return self not in (Role.TABLE, Role.METRIC, Role.CONSTANT)
+
+    @property
     def reading(self) -> Literal["label", "number", "key"]:
         """How a column in this role is read from a file."""
         if self in (Role.OUTCOME, Role.CLASS):
@@ -78,9 +82,9 @@ class Declaration:
                 bound[name] = [alias(each, role.reading, name) for each in listed(value)]
             elif role is Role.KEY:
                 bound[name] = alias(value, role.reading, name)
-            elif role is Role.NUMBERS:
+            elif role is Role.NUMBERS and not isinstance(value, str | pl.Expr):  # One column holds lists.
                 bound[name] = [Sql(alias(each, role.reading, name)) for each in listed(value)]
-            elif role in (Role.CONSTANT, Role.METRIC, Role.TABLE) or (role is Role.COST and _is_number(value)):
+            elif not role.is_column or (role is Role.COST and _is_number(value)):
                 bound[name] = constant(name, value, self.kinds[name])
             elif role is Role.COST and value is None:
                 bound[name] = None

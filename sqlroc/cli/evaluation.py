@@ -136,7 +136,7 @@ class Evaluation:
         label = unless_weightless(identifier(LABEL), identifier(request.weight) if request.weight else None)
         ((low, high, are_probabilities),) = self.con.execute(f"""
             SELECT min(score), max(score), bool_and(sqlroc_is_probability(score, false))
-            FROM (SELECT sqlroc_double({identifier(score)}) AS score FROM {TABLE} WHERE {label} IS NOT NULL)
+            FROM (SELECT sqlroc_score({identifier(score)}) AS score FROM {TABLE} WHERE {label} IS NOT NULL)
         """).fetchall()
         return PROBABILITIES if are_probabilities or low is None else (low, high)
 

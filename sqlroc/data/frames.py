@@ -41,10 +41,10 @@ def as_polars(data: Any, needed: Callable[[list[str]], list[int]]) -> pl.DataFra
         if levels := [name for name in data.index.names if name is not None and name not in data.columns]:
             data = data.reset_index(levels)
         names = [str(name) for name in data.columns]
-        return pl.DataFrame({names[at]: _from_pandas(names[at], data.iloc[:, at]) for at in needed(names)})
+        return pl.DataFrame({names[at]: from_pandas(names[at], data.iloc[:, at]) for at in needed(names)})
     raise SqlrocError(
-        f"data is a {type(data).__name__}, but must be a Polars, pandas or Arrow table, a DuckDB relation, "
-        "a file path or, with con=, a table name."
+        f"data is a {type(data).__name__}, but must be a Polars, pandas or Arrow table, a mapping of arrays, "
+        "a DuckDB relation, a file path or, with con=, a table name."
     )
 
 
@@ -57,7 +57,7 @@ def _arrow_orders(table: "pa.Table | pa.RecordBatch") -> dict[str, list[str]]:
     }
 
 
-def _from_pandas(name: str, column: "pandas.Series") -> pl.Series:
+def from_pandas(name: str, column: "pandas.Series") -> pl.Series:
     """Periods and intervals, which Polars lacks, become text. They and ordered categories keep their order."""
     import pandas
 

@@ -4,11 +4,11 @@ import os
 import re
 import tempfile
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import duckdb
 import numpy as np
@@ -30,9 +30,10 @@ if TYPE_CHECKING:
     import pandas
 
 Data: TypeAlias = (
-    "pl.DataFrame | pl.LazyFrame | pandas.DataFrame | pa.Table | duckdb.DuckDBPyRelation | str | os.PathLike[str]"
+    "pl.DataFrame | pl.LazyFrame | pandas.DataFrame | pa.Table | Mapping[str, Any] | duckdb.DuckDBPyRelation"
+    " | str | os.PathLike[str]"
 )
-Column: TypeAlias = str | pl.Expr
+Column: TypeAlias = str | pl.Expr | pl.Series | np.ndarray[Any, Any]
 Role: TypeAlias = Literal["label", "number", "key"]
 
 
@@ -40,14 +41,14 @@ Role: TypeAlias = Literal["label", "number", "key"]
 class Needs:
     """The columns that a call reads, by alias. Aliases keep DuckDB from confusing `score` with `Score`."""
 
-    columns: dict[str, Column] = field(default_factory=dict)
+    columns: dict[str, str | pl.Expr] = field(default_factory=dict)
     roles: dict[str, Role] = field(default_factory=dict)
     whole: bool = False
     classes: list[object] = field(default_factory=list)  # the positive and negative labels, which are never missing
 
     def add(self, column: object, role: Role, argument: str = "a column") -> str:
         if not isinstance(column, str | pl.Expr):
-            raise wrong_kind(argument, column, "a column name or a Polars expression")
+            raise wrong_kind(argument, column, "a column name, an array or a Polars expression")
         alias = f"sqlroc_c{len(self.columns)}"
         self.columns[alias], self.roles[alias] = column, role
         return alias
@@ -211,7 +212,14 @@ def _from_relation(relation: duckdb.DuckDBPyRelation, needs: Needs, con: Connect
 
 
 def _positions(available: list[str], needs: Needs) -> list[int]:
-    return [find(name, available, exact=True) for name in (available if needs.whole else needs.names())]
+    # An array has become an expression that reads no column.
+    named = {
+        alias: column
+        for alias, column in needs.columns.items()
+        if isinstance(column, str) or not column.meta.is_literal()
+    }
+    names = available if needs.whole else replace(needs, columns=named).names()
+    return [find(name, available, exact=True) for name in names]
 
 
 def _from_frame(frame: pl.DataFrame | pl.LazyFrame, needs: Needs, con: Connection, cleanup: ExitStack) -> Source:

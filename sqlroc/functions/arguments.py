@@ -23,7 +23,7 @@ Class: TypeAlias = Annotated[Column, Role.CLASS]
 Score: TypeAlias = Annotated[Column, Role.SCORE]
 Scores: TypeAlias = Annotated[Column | Iterable[Column], Role.SCORE]
 Number: TypeAlias = Annotated[Column, Role.NUMBER]
-Numbers: TypeAlias = Annotated[Iterable[Column], Role.NUMBERS]
+Numbers: TypeAlias = Annotated[Column | Iterable[Column], Role.NUMBERS]
 Cost: TypeAlias = Annotated[float | Column, Role.COST]
 
 # Columns that tell rows apart, and tables. In SQL they are names in quotes.

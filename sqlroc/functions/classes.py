@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from sqlroc.catalog.names import listed
+from sqlroc.errors import SqlrocError
 from sqlroc.functions.arguments import (
     Class,
     Connection,
@@ -20,6 +21,8 @@ from sqlroc.functions.arguments import (
 
 def _classes_from_names(arguments: dict[str, Any]) -> None:
     if arguments["classes"] is None:
+        if isinstance(arguments["scores"], str | pl.Expr):
+            raise SqlrocError("scores is one column, so give `classes`: the class of each item of its lists.")
         arguments["scores"] = scores = listed(arguments["scores"])
         arguments["classes"] = [score.meta.output_name() if isinstance(score, pl.Expr) else score for score in scores]
 
@@ -100,7 +103,7 @@ def multiclass_auc(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true classes.
-        scores: A score column for each class.
+        scores: A score column for each class, or one column of lists or a two-dimensional array.
         classes: The class of each score column, in the same order.
         group_by: The column or columns to group by. They come before the result's own columns.
         weight: A column of row weights. A weight of 3 acts as three rows.

@@ -10,7 +10,7 @@ import polars as pl
 from sqlroc.catalog.declarations import PYTHON_ONLY, Declaration, Role
 from sqlroc.catalog.names import find, listed, refuse_clashes
 from sqlroc.catalog.quoting import Sql, literal
-from sqlroc.data import frames
+from sqlroc.data import arrays, frames
 from sqlroc.data.sources import Needs, Source, lend, meet_half_floats, open_source
 from sqlroc.errors import SqlrocError, translated_errors
 from sqlroc.running import own_metrics, plans
@@ -54,13 +54,16 @@ class Call:
 def call(function: Declaration, given: Mapping[str, Any]) -> pl.DataFrame:
     """`given` is all of the Python function's arguments, by name."""
     own = {name: value for name, value in given.items() if name not in PYTHON_ONLY}
-    needs = Needs(whole=function.keeps_rows)
+    needs = Needs(whole=function.keeps_rows, classes=[*listed(given.get("positive")), *listed(given.get("negative"))])
     with translated_errors(), ExitStack() as cleanup:
+        data = arrays.as_frame(given["data"]) if isinstance(given["data"], Mapping) else given["data"]
+        own |= {name: arrays.as_columns(name, own[name], data) for name in own if function.roles[name].is_column}
+        is_one_score = isinstance(own.get("score"), str | pl.Expr)
         if function.completed_by:
             function.completed_by(own)
         models = _take_models(function, own, needs)
         arguments = function.bind(own, needs.add)
-        source = cleanup.enter_context(open_source(given["data"], needs, given["con"]))
+        source = cleanup.enter_context(open_source(data, needs, given["con"]))
         scores = [*(model.score for model in models), *(arguments.get(name) for name in function.having(Role.NUMBER))]
         meet_half_floats(source, scores, _thresholds(arguments))
         found = Call(function, arguments, needs, source, function.name)
@@ -68,7 +71,7 @@ def call(function: Declaration, given: Mapping[str, Any]) -> pl.DataFrame:
 
         if not models:
             result = found.run({})
-        elif isinstance(given["score"], str | pl.Expr):
+        elif is_one_score:
             result = found.run_on(models[0])
         elif function.stacks_scores_as:
             result = _run_stacked(found, models, function.stacks_scores_as)
@@ -84,7 +87,7 @@ def _take_models(function: Declaration, own: dict[str, Any], needs: Needs) -> li
     given = own.pop("score")
     scores = listed(given)
     if scores and not isinstance(scores[0], str | pl.Expr):
-        scores = [given]  # An array of the scores themselves is refused as a whole.
+        scores = [given]  # A list of the scores themselves is refused as a whole.
     aliases = [Sql(needs.add(score, Role.SCORE.reading, "score")) for score in scores]
     names = [needs.name(alias) for alias in aliases]
     if not names or len(set(names)) < len(names):

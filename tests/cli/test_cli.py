@@ -168,7 +168,7 @@ def test_a_threshold_applies_to_the_scores_on_its_scale(evaluate, threshold, wan
     for score, at in wanted.items():
         assert [score, "given" if at == threshold else "default", str(at)] in [line[:3] for line in lines]
         if threshold != 0.3:
-            assert next(line for line in lines if line[:1] == [score])[6:8] == [f"{accuracies[score]:.3f}", str(at)]
+            assert next(line for line in lines if line[:1] == [score])[8:10] == [f"{accuracies[score]:.3f}", str(at)]
 
 
 def test_weighted_counts_are_labelled(evaluate):

@@ -468,7 +468,7 @@ def test_an_argument_of_the_wrong_kind_is_named(function):
         (lambda con: sqlroc.register("my.duckdb"), "con is 'my.duckdb'"),
         (lambda con: sqlroc.install(None), "con_or_path is None"),
         (lambda con: sqlroc.create_views(con, BASE, "y", "s"), "source is of type DataFrame"),
-        (lambda con: sqlroc.auc(BASE, "y", BASE["s"]), "score is of type Series"),
+        (lambda con: sqlroc.auc(BASE.lazy(), "y", BASE["s"]), "score is of type Series.*frame in memory"),
         (lambda con: sqlroc.auc(BASE, "y", "s", positive=print), "must be a label"),
         (lambda con: sqlroc.min_cost_cutoff(BASE, "y", "s", [1, 2], 1), "must be a number, a column name"),
         (lambda con: sqlroc.threshold_grid([1, 2]), r"steps is \[1, 2\], but must be a number"),

@@ -12,6 +12,7 @@ MISSING = r"^((?i:na|n/a|#n/a|<na>|null|#null!|\\N)|-?nan|NaN|NAN|NaT|None|\?|\.
 PUNCTUATION = r"\.[A-Za-z]\w+|[,;:!]"  # Beside classes such as .py or !, the marks .c and ? are classes too.
 NOTHING = r"(?i)false|no|0([.,]0*)?(e\+?0+)?|-1([.,]0*)?"  # Beside these, None cannot be the class that has nothing.
 TRUTH = r"(?i)true|false|yes|no"
+BOOLEAN = r"(?i)^(true|false)$"
 WHOLE = r"^[+-]?\d{1,38}$"
 PADDED = r"^[+-]?0\d"
 WITH_POINT = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
@@ -123,6 +124,8 @@ def _required_number(
 ) -> pl.Expr:
     if profile["whole"] or (profile["point"] and ";" not in separators):
         return _number(cells, profile)
+    if _first(text, cells, BOOLEAN) is None:
+        return cells.str.to_lowercase() == "true"
     profile = text.select(_profile(cells)).collect(engine="streaming").item()
     if not _is_number(profile):
         if stray := _first(text, cells, f"{WITH_POINT}|{WITH_COMMA}"):
@@ -150,6 +153,8 @@ def _advice(stray: str) -> str:
         return "The brackets are the cause. Write the number without them, with a minus sign if they stand for one."
     if re.fullmatch(r"[\w.]*[\[(].*\d.*[\])]", stray):
         return "The brackets are the cause. Save the number alone, as array.ravel() or float(value) gives it."
+    if stray.isalpha():
+        return "If it is an ordered category, write its rank in its place. Write a missing value as NA."
     return "Remove units, thousands separators and rows that are not data; leave a missing value empty or NA."
 
 
