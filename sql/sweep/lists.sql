@@ -1,6 +1,7 @@
 -- The aggregate forms hold each group's rows as one list of cases, so that a volatile argument is drawn once a row.
 -- `register` shadows the sqlroc_kernel_ macros with NumPy UDFs.
 -- list_transform([x], lambda name: ...)[1] gives x a name, so that it is computed once.
+-- A list that is read inside a lambda must have such a name, or it is computed again for every item.
 -- Fields are read as x['f']: under HAVING, DuckDB takes x.f for a column.
 
 -- True, or an error. The checks draw a volatile argument anew, so no test may need two draws to agree.
@@ -41,60 +42,94 @@ list_reduce(
     items
 );
 
+-- The items in fours, the last filled up with 0.
 CREATE OR REPLACE MACRO sqlroc_list_fours(items) AS
 list_transform(
-    range(4, len(items) + 1, 4), lambda sqlroc_j: items[sqlroc_j - 3] + items[sqlroc_j - 2] + items[sqlroc_j - 1] + items[sqlroc_j]
+    range(1, len(items) + 1, 4),
+    lambda sqlroc_j: row(
+        items[sqlroc_j], coalesce(items[sqlroc_j + 1], 0), coalesce(items[sqlroc_j + 2], 0), coalesce(items[sqlroc_j + 3], 0))
 );
 
--- The sum of the first n items, given the running sums of their fours.
-CREATE OR REPLACE MACRO sqlroc_list_sum_to(items, sums_of_fours, n) AS
-coalesce(sums_of_fours[n >> 2], 0) + CASE n & 3
-    WHEN 0 THEN 0 WHEN 1 THEN items[n] WHEN 2 THEN items[n - 1] + items[n] ELSE items[n - 2] + items[n - 1] + items[n]
-END;
+CREATE OR REPLACE MACRO sqlroc_list_totals(fours) AS
+list_transform(fours, lambda sqlroc_f: sqlroc_f[1] + sqlroc_f[2] + sqlroc_f[3] + sqlroc_f[4]);
 
--- The running sums at the places `ends`. Only the sums of sixteens are doubled, which takes a fifth of the time.
-CREATE OR REPLACE MACRO sqlroc_list_sums(items, ends) AS
-list_transform([items], lambda sqlroc_ones:
-    list_transform([sqlroc_list_fours(sqlroc_ones)], lambda sqlroc_fours:
-        list_transform(list_transform([sqlroc_list_fours(sqlroc_fours)], lambda sqlroc_all: sqlroc_list_doubled(sqlroc_all)), lambda sqlroc_coarse:
-            list_transform(
-                [list_transform(range(1, len(sqlroc_fours) + 1), lambda sqlroc_k: sqlroc_list_sum_to(sqlroc_fours, sqlroc_coarse, sqlroc_k))],
-                lambda sqlroc_fine: list_transform(ends, lambda sqlroc_end: sqlroc_list_sum_to(sqlroc_ones, sqlroc_fine, sqlroc_end))
-            )[1]
-        )[1]
+-- The running sums of the items, from their fours and the running sums of those.
+CREATE OR REPLACE MACRO sqlroc_list_spread(fours, sums) AS
+flatten(list_transform(list_zip(fours, list_prepend(0e0, sums), true), lambda sqlroc_z: [
+    sqlroc_z[2] + sqlroc_z[1][1], sqlroc_z[2] + (sqlroc_z[1][1] + sqlroc_z[1][2]),
+    sqlroc_z[2] + (sqlroc_z[1][1] + sqlroc_z[1][2] + sqlroc_z[1][3]),
+    sqlroc_z[2] + (sqlroc_z[1][1] + sqlroc_z[1][2] + sqlroc_z[1][3] + sqlroc_z[1][4])
+]));
+
+-- The running sums. Only those of sixteens are doubled, which takes a fifth of the time.
+CREATE OR REPLACE MACRO sqlroc_list_sums(items) AS
+list_transform(list_transform([items], lambda sqlroc_ones: sqlroc_list_fours(sqlroc_ones)), lambda sqlroc_fours: sqlroc_list_spread(
+    sqlroc_fours,
+    list_transform(
+        list_transform([sqlroc_list_totals(sqlroc_fours)], lambda sqlroc_totals: sqlroc_list_fours(sqlroc_totals)),
+        lambda sqlroc_sixteens: sqlroc_list_spread(
+            sqlroc_sixteens, list_transform([sqlroc_list_totals(sqlroc_sixteens)], lambda sqlroc_all: sqlroc_list_doubled(sqlroc_all))[1])
     )[1]
-)[1];
+))[1];
 
 -- The complete cases' scores from the highest down, and their weights, which are below 0 for negatives.
 -- Plain numbers sort much faster than structs.
 CREATE OR REPLACE MACRO sqlroc_list_sorted(cases) AS
 list_transform([cases], lambda sqlroc_cases: list_transform(
-    [list_transform(sqlroc_cases, lambda sqlroc_c: CASE WHEN sqlroc_c['is_pos'] IS NOT NULL AND sqlroc_c['weight'] > 0 THEN sqlroc_c['score'] END)],
+    [list_transform(
+        sqlroc_cases,
+        lambda sqlroc_c: CASE WHEN sqlroc_c['is_pos'] IS NOT NULL AND sqlroc_c['weight'] > 0 THEN sqlroc_c['score'] END)],
     lambda sqlroc_scores: list_transform(
         [list_resize(list_grade_up(sqlroc_scores, 'DESC', 'NULLS LAST'), list_count(sqlroc_scores))],
         lambda sqlroc_order: {
             'scores': list_select(sqlroc_scores, sqlroc_order),
             'weights': list_select(
-                list_transform(sqlroc_cases, lambda sqlroc_c: sqlroc_c['weight'] * (2 * CAST(sqlroc_c['is_pos'] AS TINYINT) - 1)), sqlroc_order)
+                list_transform(sqlroc_cases, lambda sqlroc_c: sqlroc_c['weight'] * (2 * CAST(sqlroc_c['is_pos'] AS TINYINT) - 1)),
+                sqlroc_order)
         }
     )[1]
 )[1])[1];
 
--- The sweep, as three lists: each distinct score from the highest down, and tp and fp there. Also n_pos and n_neg.
-CREATE OR REPLACE MACRO sqlroc_list_sweep(cases) AS
-list_transform([sqlroc_list_sorted(cases)], lambda sqlroc_sorted: list_transform(
-    [list_filter(
-        range(1, len(sqlroc_sorted['scores']) + 1),
-        lambda sqlroc_i: sqlroc_sorted['scores'][sqlroc_i] IS DISTINCT FROM sqlroc_sorted['scores'][sqlroc_i + 1])],
-    lambda sqlroc_ends: list_transform(
-        [list_transform([1, -1], lambda sqlroc_sign: sqlroc_list_sums(
-            list_transform(sqlroc_sorted['weights'], lambda sqlroc_w: greatest(sqlroc_sign * sqlroc_w, 0)), sqlroc_ends))],
-        lambda sqlroc_counts: {
-            'scores': list_select(sqlroc_sorted['scores'], sqlroc_ends), 'tp': sqlroc_counts[1], 'fp': sqlroc_counts[2],
-            'n_pos': coalesce(sqlroc_counts[1][-1], 0), 'n_neg': coalesce(sqlroc_counts[2][-1], 0)
-        }
-    )[1]
-)[1])[1];
+CREATE OR REPLACE MACRO sqlroc_list_is_end(scores, place) AS scores[place] IS DISTINCT FROM scores[place + 1];
+
+-- The scores, tp and fp at the end of each run of equal scores.
+CREATE OR REPLACE MACRO sqlroc_list_every_point(scores, weights) AS
+list_transform(
+    [list_filter(range(1, len(scores) + 1), lambda sqlroc_i: sqlroc_list_is_end(scores, sqlroc_i))],
+    lambda sqlroc_ends: [
+        list_select(scores, sqlroc_ends),
+        list_select(sqlroc_list_sums(list_transform(weights, lambda sqlroc_w: greatest(sqlroc_w, 0))), sqlroc_ends),
+        list_select(sqlroc_list_sums(list_transform(weights, lambda sqlroc_w: greatest(-sqlroc_w, 0))), sqlroc_ends)
+    ]
+)[1];
+
+-- The same just before and at each positive, and at the last row. Without ties and weights, these need no sums.
+CREATE OR REPLACE MACRO sqlroc_list_corners(scores, weights) AS
+list_transform(
+    [list_append(flatten(list_transform(
+        list_where(range(1, len(weights) + 1), list_transform(weights, lambda sqlroc_w: sqlroc_w > 0)),
+        lambda sqlroc_place: [sqlroc_place - 1, sqlroc_place])), len(weights))],
+    lambda sqlroc_ends: [
+        list_select(scores, sqlroc_ends),
+        list_transform(sqlroc_ends, lambda sqlroc_end, sqlroc_i: CAST(sqlroc_i >> 1 AS DOUBLE)),
+        list_transform(sqlroc_ends, lambda sqlroc_end, sqlroc_i: CAST(sqlroc_end - (sqlroc_i >> 1) AS DOUBLE))
+    ]
+)[1];
+
+-- The sweep, as three lists: scores from the highest down, and tp and fp there. Also n_pos and n_neg.
+CREATE OR REPLACE MACRO sqlroc_list_sweep(cases, is_whole := false) AS
+list_transform(
+    list_transform([sqlroc_list_sorted(cases)], lambda sqlroc_sorted: CASE
+        WHEN is_whole OR list_contains(list_transform(
+            sqlroc_sorted['weights'], lambda sqlroc_w, sqlroc_i: abs(sqlroc_w) = 1 AND sqlroc_list_is_end(sqlroc_sorted['scores'], sqlroc_i)
+        ), false) THEN sqlroc_list_every_point(sqlroc_sorted['scores'], sqlroc_sorted['weights'])
+        ELSE sqlroc_list_corners(sqlroc_sorted['scores'], sqlroc_sorted['weights'])
+    END),
+    lambda sqlroc_lists: {
+        'scores': sqlroc_lists[1], 'tp': sqlroc_lists[2], 'fp': sqlroc_lists[3],
+        'n_pos': coalesce(sqlroc_lists[2][-1], 0), 'n_neg': coalesce(sqlroc_lists[3][-1], 0)
+    }
+)[1];
 
 -- The count at a point; the origin is point 0.
 CREATE OR REPLACE MACRO sqlroc_at(counts, point) AS coalesce(counts[point], 0);
@@ -150,7 +185,7 @@ list_transform([sqlroc_list_sweep(cases)], lambda sqlroc_s:
 
 -- The origin and each distinct score, as a list of (threshold, tp, fp).
 CREATE OR REPLACE MACRO sqlroc_kernel_points(cases) AS
-list_transform([sqlroc_list_sweep(cases)], lambda sqlroc_s: list_transform(
+list_transform([sqlroc_list_sweep(cases, is_whole := true)], lambda sqlroc_s: list_transform(
     range(len(sqlroc_s['scores']) + 1),
     lambda sqlroc_i: {
         'threshold': coalesce(sqlroc_s['scores'][sqlroc_i], sqlroc_infinity()),

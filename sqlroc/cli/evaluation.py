@@ -280,6 +280,9 @@ def evaluate(request: Request, *, on_step: Callable[[str], None]) -> Iterator[Ev
         weight = Sql(columns[request.weight]) if request.weight else None
         positive, negative = request.positive or None, request.negative or None
         outcome = label_expression(source.con, source.query, label, weight, positive, negative)
+        if positive is None:  # Text would be parsed again by every function.
+            outcome = unless_weightless(outcome, weight)
+            outcome = Sql(f"CASE WHEN sqlroc_check_label({outcome}) THEN sqlroc_truth({outcome}) END")
         columns[LABEL] = outcome
         if request.weight_kind == "sampling":
             columns[SQUARED_WEIGHT] = Sql(f"power(sqlroc_double({weight}), 2)")
