@@ -42,7 +42,7 @@ def test_cutoffs_are_marked_where_they_lie():
         cutoff["recall"][0],
         pytest.approx(cutoff["specificity"][0]),
     )
-    assert {"threshold", "tp", "fn"} <= {tip["field"] for tip in spec["layer"][-2]["encoding"]["tooltip"]}
+    assert {"threshold", "tp", "fn"} <= {tip["field"] for tip in spec["layer"][1]["encoding"]["tooltip"]}
 
 
 def test_a_long_curve_keeps_its_ends_and_its_optimum():
@@ -71,3 +71,46 @@ def test_a_figure_over_time_has_its_interval():
         sqlroc.plot.over_time(change, "psi")
     with pytest.raises(sqlroc.SqlrocError, match="as time="):
         sqlroc.plot.over_time(sqlroc.auc(frame, "y", "s", group_by="fold"), "auc")
+
+
+def marks_of(chart):
+    return [(layer["mark"]["type"], layer["mark"].get("interpolate")) for layer in chart.to_dict()["layer"]]
+
+
+def test_no_line_slopes_between_thresholds_or_bins():
+    sweep, costs = sqlroc.threshold_sweep(FRAME, "y", "guess"), sqlroc.cost_curve(FRAME, "y", "guess", 1, 5)
+    assert marks_of(sqlroc.plot.sweep(sweep))[0] == marks_of(sqlroc.plot.cost(costs))[0] == ("line", "step-before")
+    assert marks_of(sqlroc.plot.cost(costs, against="flag_rate"))[0] == ("line", "step-after")
+    assert marks_of(sqlroc.plot.gains(sqlroc.roc_points(FRAME, "y", "s")))[0] == ("line", "step-after")
+    dots, guessing = sqlroc.plot.gains(sqlroc.gains_table(FRAME, "y", "s")).to_dict()["layer"]
+    assert (dots["mark"]["type"], guessing["encoding"]["x"]["field"]) == ("point", "share")
+
+
+def test_flagging_nothing_is_marked_where_it_is_best():
+    chart = sqlroc.plot.cost(sqlroc.cost_curve(FRAME, "y", -pl.col("s"), 100, 1))
+    assert marks_of(chart)[-1] == ("rule", None)
+    assert "flagging nothing is best" in vl_convert.vegalite_to_svg(chart.to_json())
+
+
+def test_a_rare_outcome_stretches_the_axis():
+    rng = np.random.default_rng(0)
+    y = rng.random(20_000) < 0.005
+    rare = sqlroc.roc_points({"y": y, "s": rng.normal(size=len(y)) + 3 * y}, "y", "s", 500)
+    charts = [
+        sqlroc.plot.roc(rare),
+        sqlroc.plot.roc(rare, linear=True),
+        sqlroc.plot.roc(sqlroc.roc_points(FRAME, "y", "s")),
+    ]
+    assert [chart.to_dict()["layer"][0]["encoding"]["x"]["scale"].get("type") for chart in charts] == [
+        "symlog",
+        None,
+        None,
+    ]
+
+
+def test_a_legend_has_every_name_whole():
+    frame = predictions(n=2000).with_columns(
+        g=pl.format("gradient_boosting_v2_calibrated_on_quarter_{}", pl.int_range(pl.len()) % 40)
+    )
+    picture = vl_convert.vegalite_to_svg(sqlroc.plot.roc(sqlroc.roc_points(frame, "y", "s", group_by="g")).to_json())
+    assert all(f">{name}<" in picture for name in frame["g"].unique())

@@ -95,3 +95,10 @@ CASE
         THEN least(1, 2 * sqlroc_binomial_cdf(round(least(a, b)), round(a + b), 0.5e0))
     ELSE sqlroc_normal_tails((abs(a - b) - 1) / sqrt(a + b))
 END;
+
+-- The z of the score test of two rates, with Yates's correction.
+CREATE OR REPLACE MACRO sqlroc_rates_differ(a, n_a, b, n_b) AS
+CASE
+    WHEN abs(a - b) <= (1 / n_a + 1 / n_b) / 2 THEN 0
+    ELSE (abs(a - b) - (1 / n_a + 1 / n_b) / 2) / sqrt((a * n_a + b * n_b) * ((1 - a) * n_a + (1 - b) * n_b) / (n_a * n_b * (n_a + n_b)))
+END;

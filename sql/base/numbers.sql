@@ -47,4 +47,4 @@ CAST(sqlroc_clamp(floor(sqlroc_times(before, bins) / total * (1 + 1e-13)) + 1, 1
 
 CREATE OR REPLACE MACRO sqlroc_beyond_noise(a, b) AS CASE WHEN a - b < 1e-14 * a THEN 0 ELSE a - b END;
 
-CREATE OR REPLACE MACRO sqlroc_unbiased(scatter, n) AS CASE WHEN n > 1 THEN scatter * n / (n - 1) END;
+CREATE OR REPLACE MACRO sqlroc_unbiased(scatter, n) AS CASE WHEN n > 1 + 1e-9 THEN scatter * n / (n - 1) END;

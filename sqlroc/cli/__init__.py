@@ -130,13 +130,14 @@ def evaluate(
     if slice_by and not html:
         raise SqlrocError("--slice-by is for the report. Add --html report.html.")
     if html:
-        from sqlroc.cli import report  # Altair is slow to import.
+        from sqlroc.cli import report  # Its libraries are slow to import.
 
         report.check_destination(html, file)
     with progress() as on_step, evaluation.evaluate(request, on_step=on_step) as found:
         cutoffs = found.cutoffs() if html or output == "text" else None
+        failures = requirements.unmet(gates, found)
         if html and cutoffs is not None:
-            shown_columns = report.write(html, found, cutoffs)
+            shown_columns = report.write(html, found, cutoffs, failures)
     if output == "text" and cutoffs is not None:
         formats.print_text(found, cutoffs)
     else:
@@ -145,7 +146,7 @@ def evaluate(
         disclosure = f" It shows values of {listing(shown_columns)}." if shown_columns else ""
         hint = "" if slice_by else " To see where the model goes most wrong, add --slice-by COL."
         print(f"Wrote {html}.{disclosure}{hint}", file=sys.stderr)
-    if failures := requirements.unmet(gates, found):
+    if failures:
         print(*failures, sep="\n", file=sys.stderr)
         raise typer.Exit(requirements.UNMET)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any
 
@@ -94,6 +94,16 @@ class Evaluation:
         if request.reference:
             self._compare_periods()
 
+    def overall(self) -> "Evaluation":
+        """The same on all rows together."""
+        if not self.request.group_by:
+            return self
+        pooled = Evaluation(
+            replace(self.request, group_by=[], period=None, reference=None), self.con, self.on_step, self.frame
+        )
+        pooled.compute()
+        return pooled
+
     def _compare_periods(self) -> None:
         request = self.request
         against: dict[str, Any] = {"across": PERIOD, "reference": request.reference, "group_by": request.group_by[:-1]}
@@ -154,7 +164,7 @@ class Evaluation:
             all_scored = " AND ".join(f"{score} IS NOT NULL" for score in scores)
             # The other rows stay, without scores, so that every group and label still occurs.
             blanked = ", ".join(f"CASE WHEN {all_scored} THEN {score} END AS {score}" for score in scores)
-            self.con.execute(f"CREATE TEMP VIEW {SHARED_ROWS} AS SELECT * REPLACE ({blanked}) FROM {TABLE}")
+            self.con.execute(f"CREATE OR REPLACE TEMP VIEW {SHARED_ROWS} AS SELECT * REPLACE ({blanked}) FROM {TABLE}")
             areas = self.run(sqlroc.auc, table=SHARED_ROWS)
         return areas.select(
             *self.key_columns(), "auc", pl.sum_horizontal("n_pos", "n_neg").alias("n"), "n_pos", "n_neg"
@@ -164,6 +174,11 @@ class Evaluation:
     def ranking(self) -> pl.DataFrame:
         """Each curve's `auc` and `n` on the rows that all models scored."""
         return self.results.get("ranking", self.results["model_summary"])
+
+    def has_probabilities(self, score: str) -> bool:
+        """In every group."""
+        summary = self.results["model_summary"].filter(pl.col("n") > 0)
+        return not (summary.filter(model=score) if len(self.request.scores) > 1 else summary)["brier"].has_nulls()
 
     def best_curves(self) -> pl.DataFrame:
         """The ranking's best row in each group that has one, from the highest AUC down."""

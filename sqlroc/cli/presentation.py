@@ -72,7 +72,7 @@ def counted(evaluation: Evaluation, noun: str) -> str:
     return f"weighted {noun}" if evaluation.request.weight else noun
 
 
-def _rows_differ(evaluation: Evaluation) -> bool:
+def rows_differ(evaluation: Evaluation) -> bool:
     """Whether a model scored rows that another did not."""
     own, shared = (
         rows["n"].cast(pl.Float64).sort() for rows in (evaluation.results["model_summary"], evaluation.ranking)
@@ -137,8 +137,8 @@ def _monitoring(evaluation: Evaluation) -> list[TextTable]:
 
 def tables(evaluation: Evaluation, cutoffs: pl.DataFrame) -> list[TextTable]:
     results, request = evaluation.results, evaluation.request
-    found, rows_differ = [_models(evaluation)], _rows_differ(evaluation)
-    if rows_differ:
+    found = [_models(evaluation)]
+    if rows_differ(evaluation):
         cells = {"AUC": (rate, "auc")} | _sizes(evaluation)
         found.append(_table(evaluation, "Ranking (on the rows that all models scored)", evaluation.ranking, cells))
     if "compare_auc" in results:
@@ -148,7 +148,7 @@ def tables(evaluation: Evaluation, cutoffs: pl.DataFrame) -> list[TextTable]:
             "95% interval": (interval, "ci_low", "ci_high"),
             "p-value": (p_value, "p_value"),
         }
-        if rows_differ:
+        if rows_differ(evaluation):
             differences[counted(evaluation, "rows")] = (amount, "n")
         found.append(
             _table(
@@ -166,7 +166,7 @@ def tables(evaluation: Evaluation, cutoffs: pl.DataFrame) -> list[TextTable]:
     if request.costs:
         rules[counted(evaluation, "cost")] = (amount, "total_cost")
     flagged = "at or beyond" if request.lower_is_positive else "at or above"
-    found.append(_table(evaluation, f"Cutoffs (a score {flagged} the threshold is flagged)", cutoffs, rules, 2))
+    found.append(_table(evaluation, f"Cutoffs (a score {flagged} the threshold is flagged)", cutoffs, rules, 1))
     if request.has_intervals:
         ranges = {"rule": rules["rule"]} | {
             column: (interval, f"{column}_low", f"{column}_high") for column in ("recall", "specificity")
@@ -192,7 +192,7 @@ def verdict(evaluation: Evaluation) -> str:
     winner = evaluation.best_curves()
     best, rows = evaluation.matching(summary, winner).row(0, named=True), counted(evaluation, "rows")
     verb, conditions = "ranks best, with" if summary.height > 1 else "has", ""
-    if _rows_differ(evaluation):
+    if rows_differ(evaluation):
         verb = f"ranks best on the {amount(winner['n'][0])} {rows} that all models scored, with"
         conditions = f" on its own {amount(best['n'])} {rows}"
     opening = f"{curve_name(evaluation, best)} {verb} an AUC of {rate(winner['auc'][0])}."
@@ -201,9 +201,15 @@ def verdict(evaluation: Evaluation) -> str:
     if evaluation.request.threshold is not None:
         judged_at = evaluation.matching(evaluation.results["confusion_at"], winner)["threshold"][0]
         conditions = f" at the threshold {threshold(judged_at)}{conditions}"
-    accuracy, baseline = distinct_rates(best["accuracy"], best["baseline_accuracy"])
-    outcome = "beats" if best["accuracy"] > best["baseline_accuracy"] else "does not beat"
-    return f"{opening} Its accuracy of {accuracy}{conditions} {outcome} the baseline of {baseline}."
+    return f"{opening} Its {_against_baseline(best, conditions)}."
+
+
+def _against_baseline(row: dict[str, Any], conditions: str = "") -> str:
+    accuracy, baseline = distinct_rates(row["accuracy"], row["baseline_accuracy"])
+    if accuracy == baseline:
+        return f"accuracy of {accuracy}{conditions} only equals the baseline"
+    outcome = "beats" if row["accuracy"] > row["baseline_accuracy"] else "does not beat"
+    return f"accuracy of {accuracy}{conditions} {outcome} the baseline of {baseline}"
 
 
 def _why_unranked(evaluation: Evaluation, n_shared: float) -> str:
@@ -226,8 +232,7 @@ def notes(evaluation: Evaluation) -> list[str]:
             )
         in_verdict = summary.height == 1 and row["auc"] is not None and not evaluation.request.group_by
         if row["accuracy"] is not None and row["accuracy"] <= row["baseline_accuracy"] and not in_verdict:
-            accuracy, baseline = distinct_rates(row["accuracy"], row["baseline_accuracy"])
-            found.append(f"{curve}: an accuracy of {accuracy} does not beat the baseline of {baseline}.")
+            found.append(f"{curve}: an {_against_baseline(row)}.")
         if row["n_missing"]:
             rows = counted(evaluation, "rows")
             found.append(f"{curve}: {rows} left out for a missing label or score: {amount(row['n_missing'])}.")
@@ -235,7 +240,7 @@ def notes(evaluation: Evaluation) -> list[str]:
         found[MOST_NOTES:] = [
             f"There are {len(found) - MOST_NOTES:,} more such notes; the model table shows their causes."
         ]
-    if _rows_differ(evaluation):
+    if rows_differ(evaluation):
         found.append(
             "The models scored different rows. The ranking uses the rows that all of them scored, a paired test "
             "those that both scored, and every other figure the model's own."

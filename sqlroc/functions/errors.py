@@ -5,6 +5,7 @@ import polars as pl
 from sqlroc.functions.arguments import (
     DEFAULT_THRESHOLD,
     Connection,
+    Cost,
     Data,
     Direction,
     Keys,
@@ -60,6 +61,8 @@ def error_slices(
     *,
     bins: int = 10,
     level: float = 0.95,
+    cost_fp: Cost | None = None,
+    cost_fn: Cost | None = None,
     positive: Labels | None = None,
     negative: Labels | None = None,
     group_by: Keys = (),
@@ -79,6 +82,7 @@ def error_slices(
         weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others.
         bins: A number or date with more values than this is cut into ranges of equal size.
         level: The confidence level of the interval.
+        cost_fp, cost_fn: The cost of a false alarm and of a miss, each a number or a column. Slices then rank by cost.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
         weight: A column of row weights. A weight of 3 acts as three rows.
@@ -92,4 +96,7 @@ def error_slices(
         - tp, fp, fn, tn: True positives, false positives, false negatives and true negatives.
         - error_rate, error_rate_low, error_rate_high: The share of wrong rows, and its Wilson interval.
         - excess_errors: The errors beyond the rate of the other rows.
+        - recall: The share of the slice's positives that are found.
+        - total_cost, excess_cost: Given costs, that of its errors, and what lies beyond the other rows' cost per row.
+        - p_value: How easily chance would make one slice this much worse than the other rows.
     """

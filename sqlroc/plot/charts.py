@@ -9,22 +9,25 @@ from sqlroc.errors import SqlrocError
 from sqlroc.plot import drawing
 from sqlroc.plot.drawing import COUNTS, GUIDE, MOST_POINTS, SERIES, Chart, Cutoffs
 
+FLAG_RATE = ((pl.col("tp") + pl.col("fp")) / pl.sum_horizontal(COUNTS)).fill_nan(None)
 
-def roc(result: pl.DataFrame, cutoffs: Cutoffs = None) -> alt.LayerChart:
+
+def roc(result: pl.DataFrame, cutoffs: Cutoffs = None, *, linear: bool = False) -> alt.LayerChart:
     """The curves of `roc_points`. `cutoffs` marks the result of a cutoff function, or several by name.
 
     Args:
         result: The result of `roc_points`.
         cutoffs: The result of a cutoff function to mark, or a dict of several by name.
+        linear: Never stretch the horizontal axis near 0.
 
     Returns:
         An Altair chart of the true against the false positive rate.
     """
     curves = drawing.thin(drawing.tidy(result, "point", ["fpr", "tpr"], "roc_points"), "fpr", "tpr")
-    x, y = drawing.rate(alt.X, "fpr", "False positive rate"), drawing.rate(alt.Y, "tpr", "True positive rate (recall)")
-    return drawing.layers(
-        "ROC", [drawing.diagonal(), *drawing.lines(curves, x, y, ["fpr", "tpr"]), *drawing.marks(cutoffs, curves, x, y)]
-    )
+    x = drawing.rate(alt.X, "fpr", "False positive rate", focus=None if linear else drawing.focus(curves, "fpr"))
+    y = drawing.rate(alt.Y, "tpr", "True positive rate (recall)")
+    parts = [*drawing.lines(curves, x, y, ["fpr", "tpr"]), drawing.diagonal(), *drawing.marks(cutoffs, curves, x, y)]
+    return drawing.layers("ROC", parts, "The dashed line is guessing.")
 
 
 def pr(result: pl.DataFrame, cutoffs: Cutoffs = None) -> alt.LayerChart:
@@ -47,12 +50,15 @@ def pr(result: pl.DataFrame, cutoffs: Cutoffs = None) -> alt.LayerChart:
     return drawing.layers("Precision and recall", [*lines, *drawing.marks(cutoffs, curves, x, y)])
 
 
-def sweep(result: pl.DataFrame, metrics: Sequence[str] = ("precision", "recall", "specificity", "f1")) -> Chart:
+def sweep(
+    result: pl.DataFrame, metrics: Sequence[str] = ("precision", "recall", "specificity", "f1"), *, linear: bool = False
+) -> Chart:
     """Metrics of `threshold_sweep` against the threshold: a colour each, or with several curves a panel each.
 
     Args:
         result: The result of `threshold_sweep`.
         metrics: The columns to draw.
+        linear: Never stretch the horizontal axis near 0.
 
     Returns:
         An Altair chart of each metric against the threshold.
@@ -64,18 +70,21 @@ def sweep(result: pl.DataFrame, metrics: Sequence[str] = ("precision", "recall",
     )
     long = drawing.thin(long, "threshold", "value", by=[SERIES, "metric"])
     x, y = (
-        alt.X("threshold:Q", title="Threshold", scale=alt.Scale(zero=False, nice=False)),
+        drawing.threshold_axis(curves, None if linear else drawing.focus(curves, "threshold")),
         alt.Y("value:Q", title=None),
     )
+    # Between two scores a threshold flags what the stricter one does, so the lines are steps.
+    long = long if several else long.with_columns(pl.col("metric").alias(SERIES))
+    lines = drawing.lines(long, x, y, ["value"], interpolate="step-before")
     if not several:
-        return drawing.layers(
-            "Metrics by threshold", drawing.lines(long.with_columns(pl.col("metric").alias(SERIES)), x, y, ["value"])
-        )
-    panel = alt.layer(*drawing.lines(long, x, y, ["value"])).properties(width=300, height=180)
+        return drawing.layers("Metrics by threshold", lines, curves[SERIES][0] if curves.height else "")
+    panel = alt.layer(*lines).properties(width=300, height=180)
     return panel.facet(alt.Facet("metric:N", title=None, sort=list(metrics)), columns=2, title="Metrics by threshold")
 
 
-def cost(result: pl.DataFrame, *, profit: bool = False, against: str = "threshold") -> alt.LayerChart:
+def cost(
+    result: pl.DataFrame, *, profit: bool = False, against: str = "threshold", linear: bool = False
+) -> alt.LayerChart:
     """The total cost, or the profit, of `cost_curve`, with each curve's best point marked.
 
     `against="flag_rate"` sets models on different scales side by side.
@@ -84,6 +93,7 @@ def cost(result: pl.DataFrame, *, profit: bool = False, against: str = "threshol
         result: The result of `cost_curve`.
         profit: Draw the profit in place of the total cost.
         against: The horizontal axis: "threshold" or "flag_rate".
+        linear: Never stretch the horizontal axis near 0, nor cut the vertical one off far from the best point.
 
     Returns:
         An Altair chart with a line for each model or group.
@@ -92,21 +102,40 @@ def cost(result: pl.DataFrame, *, profit: bool = False, against: str = "threshol
         raise SqlrocError(f"against is {against!r}, but must be 'threshold' or 'flag_rate'.")
     figure, title = ("profit", "Profit") if profit else ("total_cost", "Total cost")
     curves = drawing.tidy(result, "point", ["total_cost", "profit"], "cost_curve")
-    curves = curves.with_columns(flag_rate=(pl.col("tp") + pl.col("fp")) / pl.sum_horizontal(COUNTS))
+    curves = curves.with_columns(flag_rate=FLAG_RATE)
     best = curves.filter(pl.int_range(pl.len()).over(SERIES) == pl.col("total_cost").arg_min().over(SERIES))
-    x = alt.X(
-        f"{against}:Q",
-        title="Threshold" if against == "threshold" else "Share flagged",
-        scale=alt.Scale(zero=False, nice=False),
+    at = None if linear or curves.height < 20 * best.height else best.select(pl.col(against).median()).item()
+    x = (
+        drawing.threshold_axis(curves, at)
+        if against == "threshold"
+        else drawing.rate(alt.X, against, "Share flagged", focus=at)
     )
-    y = alt.Y(f"{figure}:Q", title=title)
-    shown = drawing.thin(curves.drop_nulls(against), against, figure)
-    dots = (
-        alt.Chart(best)
-        .mark_point(filled=True, size=90, opacity=1)
-        .encode(x, y, drawing.colour(curves), tooltip=drawing.tooltips(best, [figure]))
+    y = alt.Y(f"{figure}:Q", title=title, scale=alt.Scale() if linear else _near_the_best(curves, profit))
+    shown, colour = drawing.thin(curves.drop_nulls(against), against, figure), drawing.colour(curves)
+    lines = drawing.lines(
+        shown, x, y, [figure], clip=True, interpolate="step-before" if against == "threshold" else "step-after"
     )
-    return drawing.layers(title, [*drawing.lines(shown, x, y, [figure]), dots])
+    dots = alt.Chart(best).mark_point(filled=True, size=90, opacity=1)
+    parts, explanation = (
+        [*lines, dots.encode(x, y, colour, tooltip=drawing.tooltips(best, [figure]))],
+        "A dot is the best cutoff.",
+    )
+    if not (idle := best.filter(pl.col(against).is_null())).is_empty():
+        parts.append(alt.Chart(idle).mark_rule(strokeDash=[6, 3], strokeWidth=2).encode(y, colour))
+        explanation += " A dashed line: flagging nothing is best."
+    return drawing.layers(title, parts, explanation)
+
+
+def _near_the_best(curves: pl.DataFrame, profit: bool) -> alt.Scale:
+    """Far enough to show what each model saves, or some way where it saves little."""
+    cost = pl.col("total_cost")
+    without = pl.min_horizontal(cost.first(), cost.last())
+    reach = pl.max_horizontal(without, cost.min() + cost.min().abs()) + 0.1 * without.abs()
+    ends = curves.group_by(SERIES).agg(low=cost.min(), high=pl.min_horizontal(cost.max(), reach))
+    low, high = ends.select(pl.min_horizontal(pl.col("low").min(), 0), pl.col("high").max()).row(0)
+    if high is None or high <= low:
+        return alt.Scale()
+    return alt.Scale(domain=[-high, -low] if profit else [low, high])
 
 
 def confusion(result: pl.DataFrame) -> Chart:
@@ -157,21 +186,30 @@ def confusion(result: pl.DataFrame) -> Chart:
     )
 
 
-def gains(result: pl.DataFrame) -> alt.LayerChart:
-    """The share of positives found against the share of rows flagged, from `gains_table`.
+def gains(result: pl.DataFrame, *, linear: bool = False) -> alt.LayerChart:
+    """The share of positives found against the share of rows flagged.
 
     Args:
-        result: The result of `gains_table`.
+        result: The result of `roc_points`, for the whole curve, or of `gains_table`, for a dot at the end of each bin.
+        linear: Never stretch the horizontal axis near 0.
 
     Returns:
-        An Altair chart with a line for each model or group.
+        An Altair chart with a line, or dots, for each model or group.
     """
-    figures = ["flag_rate", "gain", "lift", "n", "n_pos"]
-    bins = drawing.tidy(result, "bin", figures, "gains_table")
-    origins = bins.select(SERIES).unique(maintain_order=True).with_columns(flag_rate=0.0, gain=0.0)
-    curves = drawing.thin(pl.concat([origins, bins], how="diagonal"), "flag_rate", "gain")
-    x, y = drawing.rate(alt.X, "flag_rate", "Share flagged"), drawing.rate(alt.Y, "gain", "Share of positives found")
-    return drawing.layers("Gains", [drawing.diagonal(), *drawing.lines(curves, x, y, figures, dots=True)])
+    is_curve = "point" in getattr(result, "columns", [])
+    if is_curve:
+        figures, points = ["flag_rate", "gain"], drawing.tidy(result, "point", COUNTS, "roc_points")
+        gain = (pl.col("tp") / (pl.col("tp") + pl.col("fn"))).fill_nan(None)
+        points = points.with_columns(flag_rate=FLAG_RATE, gain=gain)
+    else:
+        figures = ["flag_rate", "gain", "lift", "n", "n_pos"]
+        points = drawing.tidy(result, "bin", figures, "gains_table or roc_points")
+    points = drawing.thin(points, "flag_rate", "gain")
+    x = drawing.rate(alt.X, "flag_rate", "Share flagged", focus=None if linear else drawing.focus(points, "flag_rate"))
+    y = drawing.rate(alt.Y, "gain", "Share of positives found")
+    # Nothing is known between the ends of two bins, so no line joins them.
+    parts = drawing.lines(points, x, y, figures, dots=not is_curve, interpolate="step-after")[0 if is_curve else 1 :]
+    return drawing.layers("Gains", [*parts, drawing.diagonal()], "The dashed line is guessing.")
 
 
 def calibration(
@@ -209,7 +247,11 @@ def calibration(
     if like is not None:
         colour = drawing.colour(drawing.tidy(like, "point", [], "roc_points"), legend_of=bins)
         lines = [line.encode(colour) for line in lines]
-    return drawing.layers("Calibration", [drawing.diagonal(top), *lines])
+    return drawing.layers(
+        "Calibration",
+        [drawing.diagonal(top), *lines],
+        "True probabilities lie on the dashed line. A bar is an interval.",
+    )
 
 
 def decision(result: pl.DataFrame) -> alt.LayerChart:

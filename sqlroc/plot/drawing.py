@@ -12,7 +12,9 @@ MOST_POINTS = 4000  # Altair refuses more than 5,000 rows.
 MOST_CURVES = 200
 COUNTS = ["tp", "fp", "fn", "tn"]
 SERIES = "series"
-GUIDE = "#8a8f98"
+GUIDE, QUIET = "#8a8f98", "#5d6675"
+STRETCHED_UNDER = 0.03
+TICKS = [*(float(f"{digit}e{power}") for power in range(-6, 0) for digit in (1, 2, 5)), 1.0]
 
 Cutoffs = pl.DataFrame | Mapping[str, pl.DataFrame] | None
 Chart = alt.LayerChart | alt.FacetChart | alt.Chart
@@ -56,8 +58,35 @@ def thin(curves: pl.DataFrame, x: str, y: str, by: Sequence[str] = (SERIES,)) ->
     return curves[pl.concat([extremes["order"].explode(), ends["order"].explode()]).drop_nulls().unique().sort()]
 
 
-def rate(channel: Any, field: str, title: str, top: float = 1) -> Any:
-    return channel(f"{field}:Q", title=title, scale=alt.Scale(domain=[0, top]))
+def rate(channel: Any, field: str, title: str, top: float = 1, focus: float | None = None) -> Any:
+    """An axis from 0 to `top`. A focus near 0 stretches it there, to lie about a third of the way along."""
+    if focus is None or not 0 < focus < STRETCHED_UNDER * top:
+        return channel(f"{field}:Q", title=title, scale=alt.Scale(domain=[0, top]))
+    ticks = alt.Axis(
+        values=[0, *(tick for tick in TICKS if tick >= focus / 5)],
+        format="~g",
+        labelOverlap="greedy",
+        labelSeparation=6,
+    )
+    scale = alt.Scale(type="symlog", constant=focus / 5, domain=[0, top])
+    return channel(f"{field}:Q", title=f"{title} (stretched near 0)", scale=scale, axis=ticks)
+
+
+def focus(curves: pl.DataFrame, field: str) -> float | None:
+    """Where decisions are made: the median over the curves at their best F1. Few points are best seen unstretched."""
+    if not set(COUNTS) <= set(curves.columns) or curves.height < 20 * curves[SERIES].n_unique():
+        return None
+    f1 = (pl.col("tp") / (2 * pl.col("tp") + pl.col("fp") + pl.col("fn"))).fill_nan(0)
+    best = curves.filter(pl.col(field) > 0).group_by(SERIES).agg(pl.col(field).get(f1.arg_max()))
+    median: float | None = best.select(pl.col(field).median()).item()
+    return median
+
+
+def threshold_axis(curves: pl.DataFrame, at: float | None) -> Any:
+    is_small = at is not None and 0 < at < STRETCHED_UNDER and curves["threshold"].is_between(0, 1).all()
+    if is_small:
+        return rate(alt.X, "threshold", "Threshold", focus=at)
+    return alt.X("threshold:Q", title="Threshold", scale=alt.Scale(zero=False, nice=False))
 
 
 def colour(curves: pl.DataFrame, legend_of: pl.DataFrame | None = None) -> alt.Color:
@@ -66,9 +95,12 @@ def colour(curves: pl.DataFrame, legend_of: pl.DataFrame | None = None) -> alt.C
         for rows in (curves, curves if legend_of is None else legend_of)
     )
     scale = alt.Scale(domain=names, scheme="tableau10" if len(names) <= 10 else "tableau20")
-    legend = (
-        None if names == [""] else alt.Legend(title=None, orient="bottom", columns=3, values=listed, symbolOpacity=1)
+    # No name is cut short or left out.
+    columns = max(1, min(4, 60 // max(len(name) + 4 for name in [*names, ""])))
+    whole = alt.Legend(
+        title=None, orient="bottom", columns=columns, values=listed, symbolOpacity=1, labelLimit=0, symbolLimit=0
     )
+    legend = None if names == [""] else whole
     return alt.Color(f"{SERIES}:N", scale=scale, legend=legend)
 
 
@@ -108,9 +140,12 @@ def marks(cutoffs: Cutoffs, curves: pl.DataFrame, x: alt.X, y: alt.Y) -> list[al
 
 
 def diagonal(top: float = 1) -> alt.Chart:
-    guide = alt.Chart(pl.DataFrame({"share": [0.0, top]})).mark_line(color=GUIDE, strokeDash=[4, 4], strokeWidth=1)
+    """Of many points, since a stretched axis bends it."""
+    shares = pl.DataFrame({"share": [top * tick for tick in sorted([0.0, *TICKS, 0.3, 0.4, 0.7])]})
+    guide = alt.Chart(shares).mark_line(color=GUIDE, strokeDash=[4, 4], strokeWidth=1)
     return guide.encode(x=alt.X("share:Q", title=""), y=alt.Y("share:Q", title=""))  # type: ignore[no-any-return]
 
 
-def layers(title: str, parts: list[alt.Chart]) -> alt.LayerChart:
-    return alt.LayerChart(layer=parts, title=title, width=360, height=320)
+def layers(title: str, parts: list[alt.Chart], explanation: str = "") -> alt.LayerChart:
+    heading = alt.Title(title, subtitle=explanation or alt.Undefined, subtitleColor=QUIET)
+    return alt.LayerChart(layer=parts, title=heading, width=360, height=320)

@@ -45,7 +45,8 @@ def over_time(result: pl.DataFrame, figure: str, *, time: str | None = None) -> 
     if is_change:
         no_change = alt.Chart(pl.DataFrame({"value": [0]})).mark_rule(color=GUIDE, strokeDash=[4, 4])
         layers.append(no_change.encode(alt.Y("value:Q", title=None)))
-    title = f"{figure}: difference from the reference" if is_change else figure
+    name = figure.upper() if figure in ("auc", "psi", "ks") else figure
+    title = f"{name}: difference from the reference" if is_change else name
     return drawing.layers(title, layers).properties(width=560, height=260)
 
 

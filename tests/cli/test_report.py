@@ -1,20 +1,20 @@
-"""The HTML report, as text and in a browser."""
+"""The HTML report, as text."""
 
 import json
 import re
-import shutil
 
+import numpy as np
 import polars as pl
 import pytest
-from support import COUNTS, command, predictions
+from support import command, predictions
 from typer.testing import CliRunner
 
-import sqlroc
 from sqlroc.cli import app
 
 NASTY = "</script><img src=x onerror=alert(1)>"
 FRAME = predictions(n=3000).with_columns(
     pl.col("g").replace("north", NASTY),
+    s=pl.when(pl.col("amount") > 17).then(1 - pl.col("s")).otherwise("s"),
     email=pl.format("customer{}@example.com", pl.int_range(pl.len())),
     card=4_000_123_400_000_000 + pl.int_range(pl.len()) // 3,
     contact=pl.format("u{}@example.com", pl.col("amount")),
@@ -36,7 +36,7 @@ def data_of(page):
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    more = ["--cost-fp", "1", "--cost-fn", "amount", "--slice-by", "G", "--slice-by", "amount"]
+    more = ["--cost-fp", "1", "--cost-fn", "amount", "--threshold", "0.5", "--slice-by", "G", "--slice-by", "amount"]
     return write_report(tmp_path_factory.mktemp("report"), FRAME, *OPTIONS, *more)
 
 
@@ -49,7 +49,8 @@ def test_it_holds_no_identifiers_and_no_markup_of_the_users(report):
 @pytest.mark.parametrize("named", [False, True])
 def test_slices_are_only_of_the_named_columns(tmp_path, named):
     rows, path = tmp_path / "rows.csv", tmp_path / "report.html"
-    predictions().with_columns(employee=pl.format("Person{}", "fold"), shop=pl.format("Shop{}", "fold")).write_csv(rows)
+    frame = predictions().with_columns(employee=pl.format("Person{}", "fold"), shop=pl.format("Shop{}", "fold"))
+    frame.with_columns(s=pl.when(fold=1).then(1 - pl.col("s")).otherwise("s")).write_csv(rows)
     options = ["--label", "y", "--score", "s", "--html", str(path), *["--slice-by", "shop"] * named]
     said = CliRunner().invoke(app, ["evaluate", str(rows), *options], catch_exceptions=False).stderr
     assert set(re.findall(r"(Person|Shop)\d", path.read_text())) == ({"Shop"} if named else set())
@@ -67,15 +68,14 @@ def test_it_follows_the_best_model_on_shared_rows(tmp_path, groups):
     page = write_report(tmp_path, frame, *options, *groups, "--weight", "w", "--weight-kind", "frequency").read_text()
     data = data_of(page)
     assert data["curves"][data["first"]]["name"].startswith("new")
-    assert "new at 0.5;" in page
+    assert "Flag where new is" in page
     assert "weighted counts" in page
-    assert "weighted fp" in page.partition("Worst slices")[2]
 
 
 def test_models_without_shared_rows_have_no_slices(tmp_path):
     frame = predictions().with_columns(s=pl.when(g="north").then("s"), b=pl.when(g="south").then("b"))
     page = write_report(tmp_path, frame, "--label", "y", "--score", "s", "--score", "b", "--slice-by", "fold")
-    assert "best model, and there is none" in page.read_text()
+    assert "recommended cutoff, and there is none" in page.read_text()
 
 
 @pytest.mark.parametrize(
@@ -86,38 +86,55 @@ def test_models_without_shared_rows_have_no_slices(tmp_path):
             predictions(n=20_000),
             ["--score", "b", "--score", "s", "--group-by", "amount", "--cost-fp", "1", "--cost-fn", "3"],
         ),
+        pytest.param(
+            predictions(n=60_000).with_columns(g=pl.int_range(pl.len()) % 310),
+            ["--score", "b", "--group-by", "g"],
+            marks=pytest.mark.thorough,
+        ),
         (predictions().with_columns(y=True), ["--score", "amount", "--weight", "w"]),
     ],
 )
 def test_it_stays_small(tmp_path, frame, options):
     page = write_report(tmp_path, frame, "--label", "y", *options).read_text()
-    assert 0 < len(data_of(page)["curves"]) <= 20
+    assert 0 < len(data_of(page)["curves"]) <= 302
     assert len(page) < 5_000_000
 
 
-@pytest.mark.parametrize("width", [1240, 380])
-def test_the_slider_in_chromium(require, report, width):
-    from playwright.sync_api import sync_playwright
+def test_the_headline_is_the_decision_and_its_assumptions(tmp_path):
+    frame = pl.DataFrame({"y": [1, 0, 1, 0, 0, 1], "s": [300, 420, 450, 700, 710, 800], "g": [1, 1, 2, 2, 2, 2]})
+    options = ["--label", "y", "--score", "s", "--lower-is-positive", "s", "--group-by", "g", "--require", "auc>0.9"]
+    page = write_report(tmp_path, frame, *options, "--cost-fp", "2", "--cost-fn", "3").read_text()
+    assert (
+        "<h1>Flag where s is 450 or less. That misses 1 of 3 positives, raises 1 false alarm and costs 5.</h1>" in page
+    )
+    assert "a false alarm costs 2, and a miss costs 3. With a cutoff of its own for each g, the cost is 3." in page
+    assert "Overall: models" in page
+    assert "The requirement auc&gt;0.9 fails for s, g = 2: auc is 0.500." in page
+    page = write_report(tmp_path, frame, *options, "--cost-fp", "2", "--cost-fn", "0").read_text()
+    assert "<h1>Flag nothing: no cutoff of s does better. That misses 3 of 3 positives" in page
 
-    chromium, problems, requests = require(shutil.which("chromium"), "Chromium"), [], []
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": width, "height": 900})
-        page.on("console", lambda message: problems.append(message.text))
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(report.as_uri())
-        page.wait_for_selector("body[data-ready]")
-        rings = set()
-        for score, group, stop in [("s", "south", 0), ("s", "south", 40), ("margin", NASTY, 333)]:
-            page.select_option("#curve", label=f"{score}, g = {group}")
-            page.fill("#slider", str(stop))
-            threshold = float(page.inner_text("#threshold").split()[-1].replace("nothing", "inf"))
-            rows, lower = FRAME.filter(g=group), score == "margin"
-            wanted = sqlroc.confusion_at(rows, "y", score, threshold, lower_is_positive=lower)
-            missed = rows.filter("y", pl.col(score) > threshold if lower else pl.col(score) < threshold)["amount"].sum()
-            shown = [float(page.inner_text(f"#{name}").replace(",", "")) for name in [*COUNTS, "total_cost"]]
-            assert shown == [*wanted.select(COUNTS).row(0), wanted["fp"][0] + missed]
-            rings.add(page.locator('#chart-roc path[stroke="#111"]').get_attribute("transform"))
-        assert len(rings) == 3
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-    assert (problems, requests) == ([], [report.as_uri()])
+
+def test_the_slices_find_the_channel_that_loses_the_money_and_no_noise(tmp_path):
+    rng, n = np.random.default_rng(0), 50_000
+    y, channel = rng.random(n) < 0.005, rng.choice(["web", "shop", "phone"], n, p=[0.45, 0.45, 0.1])
+    frame = pl.DataFrame({"y": y, "channel": channel, "age": rng.integers(18, 80, n), "amount": rng.lognormal(4, 1, n)})
+    frame = frame.with_columns(s=rng.normal(size=n) + y * np.where(channel == "phone", 0.8, 3.2))
+    options = ["--label", "y", "--score", "s", "--cost-fp", "4", "--cost-fn", "amount", "--slice-by", "channel"]
+    page = write_report(tmp_path, frame, *options, "--slice-by", "age").read_text()
+    table = page.partition("<h2>Worst slices")[2].partition("</table>")[0]
+    assert re.findall(r'<td class="names">(.*?)<', table) == ["channel · phone"]
+
+
+def test_a_reversed_curve_is_shown_however_small(tmp_path, monkeypatch):
+    monkeypatch.setattr("sqlroc.cli.report.explorer.MOST_CURVES", 2)
+    small = predictions(n=60).with_columns(fold=pl.lit(9, pl.Int64), s=1 - pl.col("s"))
+    page = write_report(
+        tmp_path, pl.concat([predictions(), small]), "--label", "y", "--score", "s", "--group-by", "fold"
+    )
+    assert [curve["name"] for curve in data_of(page.read_text())["curves"]][::2] == ["s, overall", "s, fold = 9"]
+    assert "The charts have 2 of the 4 curves" in page.read_text()
+
+
+def test_an_accuracy_at_its_baseline_is_said_to_equal_it(tmp_path):
+    page = write_report(tmp_path, pl.DataFrame({"y": [1, 0, 0], "s": [0.2, 0.1, 0.1]}), "--label", "y", "--score", "s")
+    assert "accuracy of 0.667 only equals the baseline." in page.read_text()

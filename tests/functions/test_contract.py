@@ -314,7 +314,7 @@ def test_scores_that_are_not_exact_numbers(refuses, function):
     refuses(function, with_value("s", 2**53 + 1, pl.Int64), "9007199254740993")
 
 
-@having("cost_fn", but=["validate_cutoff", "bootstrap_cutoff", "compare_cutoffs", "judge_cutoffs"])
+@having("cost_fn", but=["validate_cutoff", "bootstrap_cutoff", "compare_cutoffs", "judge_cutoffs", "error_slices"])
 def test_costs_must_be_finite_where_they_apply(run, refuses, function):
     refuses(function, with_value("amount", None), "cost_fn is NULL")
     refuses(function, BASE, "cost_fp is inf", cost_fp=math.inf)

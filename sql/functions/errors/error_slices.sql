@@ -1,86 +1,25 @@
--- Where a model goes wrong: its errors by the values of other columns.
-
--- Numbers, dates and timestamps have a position and are sliced into ranges; other values are text.
-CREATE OR REPLACE MACRO sqlroc_position(x) AS
-CASE
-    WHEN sqlroc_is_number(x)
-        THEN CASE WHEN isfinite(sqlroc_double(x)) AND NOT sqlroc_loses_digits(x) THEN sqlroc_double(x) END
-    WHEN typeof(x) = 'TIMESTAMP WITH TIME ZONE' THEN epoch_us(TRY_CAST(x AS TIMESTAMPTZ))
-    WHEN typeof(x) = 'DATE' OR typeof(x) LIKE 'TIMESTAMP%' THEN epoch_us(TRY_CAST(x AS TIMESTAMP))
-END;
-
-CREATE OR REPLACE MACRO sqlroc_feature(name, x) AS {
-    'feature': name,
-    'kind': CASE WHEN sqlroc_is_integer(x) THEN 'INTEGER' ELSE typeof(x) END,
-    'position': sqlroc_position(x),
-    'text': CASE WHEN sqlroc_position(x) IS NULL THEN CAST(x AS VARCHAR) END
+-- The sums of some rows, as their tests need them.
+CREATE OR REPLACE MACRO sqlroc_slice_figures(tp, fp, fn, tn, pos_spread, neg_spread, cost, losses, squared_losses) AS {
+    'fnr': sqlroc_fnr(tp, fn), 'pos_size': sqlroc_kish(tp + fn, pos_spread),
+    'fpr': sqlroc_fpr(fp, tn), 'neg_size': sqlroc_kish(fp + tn, neg_spread),
+    'error_rate': sqlroc_error_rate(tp, fp, fn, tn), 'mean_cost': sqlroc_ratio(cost, tp + fp + fn + tn),
+    'variance': sqlroc_mean_variance(
+        pos_spread + neg_spread, losses, squared_losses, sqlroc_ratio(cost, tp + fp + fn + tn), tp + fp + fn + tn,
+        sqlroc_kish(tp + fp + fn + tn, pos_spread + neg_spread))
 };
 
-CREATE OR REPLACE MACRO sqlroc_position_text(x, kind) AS
-CASE
-    WHEN kind = 'INTEGER' THEN CAST(CAST(x AS BIGINT) AS VARCHAR)
-    WHEN kind = 'FLOAT' THEN CAST(CAST(x AS FLOAT) AS VARCHAR)
-    WHEN kind = 'DATE' THEN CAST(CAST(make_timestamp(CAST(x AS BIGINT)) AS DATE) AS VARCHAR)
-    WHEN kind LIKE 'TIMESTAMP%'
-        THEN CAST(make_timestamp(CAST(x AS BIGINT)) AS VARCHAR) || CASE WHEN kind LIKE '%ZONE' THEN '+00' ELSE '' END
-    ELSE CAST(x AS VARCHAR)
-END;
+-- The other slices' sum.
+CREATE OR REPLACE MACRO sqlroc_of_the_rest(x, grp, feature) AS
+coalesce(sum(x) OVER (PARTITION BY grp, feature ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING EXCLUDE CURRENT ROW), 0);
 
-CREATE OR REPLACE MACRO sqlroc_with_features(source, features) AS TABLE
-WITH sqlroc_featured_source AS (FROM sqlroc_source(source))
-FROM query(
-    'SELECT *, [' || coalesce(sqlroc_commas(list_transform(
-        list_distinct(sqlroc_names(features)),
-        lambda sqlroc_name: 'sqlroc_feature(' || sqlroc_text(sqlroc_name) || ', '
-            || 'sqlroc_featured_source.' || sqlroc_quote(sqlroc_name) || ')'
-    )), 'sqlroc_feature(''none'', 0)') || '] AS sqlroc_features FROM sqlroc_featured_source'
-);
+CREATE OR REPLACE MACRO sqlroc_is_higher(a, n_a, b, n_b) AS CASE WHEN a > b THEN sqlroc_rates_differ(a, n_a, b, n_b) ELSE 0 END;
 
--- A row for each slice. A column with more than `bins` positions is cut into ranges of equal weight.
-CREATE OR REPLACE MACRO sqlroc_slices(decided) AS TABLE
-WITH feature_rows AS (
-    SELECT grp, tp, fp, fn, tn, unnest(extra, recursive := true)
-    FROM query_table(decided)
-    WHERE missing = 0
-),
-feature_values AS (
-    SELECT
-        grp, feature, kind, position, text, count(*) AS n_rows,
-        sqlroc_total(tp) AS tp, sqlroc_total(fp) AS fp, sqlroc_total(fn) AS fn, sqlroc_total(tn) AS tn,
-        sum(sqlroc_times(fp + fn, fp + fn)) AS error_squares, sum(sqlroc_times(tp + tn, tp + tn)) AS right_squares
-    FROM feature_rows
-    GROUP BY grp, feature, kind, position, text, sqlroc_bytes(text)
-),
-sliced_values AS (
-    SELECT
-        v.*,
-        CASE WHEN position IS NULL THEN 0 ELSE CAST(tp + fp + fn + tn AS DOUBLE) END AS n,
-        CASE
-            WHEN position IS NULL THEN 0
-            WHEN count(position) OVER whole <= given.bins THEN row_number() OVER up
-            ELSE sqlroc_quantile_bin(sum(n) OVER (up ROWS UNBOUNDED PRECEDING) - n, sum(n) OVER whole, given.bins)
-        END AS slice
-    FROM feature_values AS v CROSS JOIN sqlroc_given AS given
-    WINDOW whole AS (PARTITION BY grp, feature), up AS (PARTITION BY grp, feature ORDER BY position ASC NULLS LAST)
-)
-SELECT
-    grp, feature, slice,
-    coalesce(
-        sqlroc_position_text(min(position), kind)
-        || CASE WHEN max(position) > min(position) THEN ' to ' || sqlroc_position_text(max(position), kind) ELSE '' END,
-        text
-    ) AS value,
-    sum(n_rows) AS n_rows,
-    sqlroc_total(tp) AS tp, sqlroc_total(fp) AS fp, sqlroc_total(fn) AS fn, sqlroc_total(tn) AS tn,
-    sum(error_squares) AS error_squares, sum(right_squares) AS right_squares
-FROM sliced_values
-GROUP BY grp, feature, kind, slice, text, sqlroc_bytes(text);
-
--- The errors for each value, or each range of a number or date, of the listed columns. excess_errors counts
--- those beyond the rate of the other rows. The slices most surely worse than the rest come first.
+-- The errors for each value, or each range of a number or date, of the listed columns. excess_errors and excess_cost
+-- are what lies beyond the rate of the other rows. The slices most surely worse than the rest come first or, given
+-- costs, those with the largest excess cost.
 CREATE OR REPLACE MACRO error_slices(
     source, label, score, features, threshold := 'default', min_rows := 30, weight_kind := NULL,
-    group_by := [], weight := 1, lower_is_positive := false, bins := 10, level := 0.95
+    group_by := [], weight := 1, lower_is_positive := false, bins := 10, level := 0.95, cost_fp := NULL, cost_fn := NULL
 ) AS TABLE
 WITH sqlroc_given(threshold, min_rows, bins, z, weight_kind, lower_is_positive) AS (
     SELECT threshold, min_rows, bins, sqlroc_z(level), CAST(weight_kind AS VARCHAR), lower_is_positive
@@ -90,31 +29,70 @@ WITH sqlroc_given(threshold, min_rows, bins, z, weight_kind, lower_is_positive) 
 ),
 sqlroc_featured AS (FROM sqlroc_with_features(source, features)),
 sqlroc_rows AS (
-    SELECT r.*
-    FROM sqlroc_input('sqlroc_featured', label, score, group_by, weight, lower_is_positive, extra := sqlroc_features) AS r
+    SELECT r.*, sqlroc_spread(given.weight_kind = 'sampling', r.weight, sqlroc_times(r.weight, r.weight)) AS spread
+    FROM sqlroc_input(
+        'sqlroc_featured', label, score, group_by, weight, lower_is_positive,
+        extra := {
+            'features': sqlroc_features, 'if_fp': cost_fp, 'if_fn': cost_fn, 'has_costs': sqlroc_has_costs('', cost_fp, cost_fn)
+        }
+    ) AS r
     CROSS JOIN sqlroc_given AS given
-    WHERE sqlroc_check_weight_kind(given.weight_kind, r.weight)
+    WHERE sqlroc_check_weight_kind(given.weight_kind, r.weight) AND CASE
+        WHEN is_pos IS NULL OR NOT extra.has_costs THEN true
+        WHEN is_pos THEN sqlroc_check_cost('cost_fn', extra.if_fn)
+        ELSE sqlroc_check_cost('cost_fp', extra.if_fp)
+    END
 ),
-sqlroc_decided AS (FROM sqlroc_decide('sqlroc_rows', given.threshold, given.lower_is_positive)),
+sqlroc_decided AS (
+    -- Without costs, each error loses 1.
+    SELECT
+        *, extra.features AS features, extra.has_costs AS has_costs,
+        CASE WHEN flagged = is_pos THEN 0 WHEN has_costs THEN sqlroc_by_class(is_pos, extra.if_fn, extra.if_fp) ELSE 1 END AS loss
+    FROM sqlroc_decide('sqlroc_rows', given.threshold, given.lower_is_positive)
+),
+sqlroc_rests AS (
+    SELECT
+        *,
+        sqlroc_of_the_rest(tp, grp, feature) AS r_tp, sqlroc_of_the_rest(fp, grp, feature) AS r_fp,
+        sqlroc_of_the_rest(fn, grp, feature) AS r_fn, sqlroc_of_the_rest(tn, grp, feature) AS r_tn,
+        sqlroc_of_the_rest(pos_spread, grp, feature) AS r_pos, sqlroc_of_the_rest(neg_spread, grp, feature) AS r_neg,
+        sqlroc_of_the_rest(cost, grp, feature) AS r_cost, sqlroc_of_the_rest(losses, grp, feature) AS r_losses,
+        sqlroc_of_the_rest(squared_losses, grp, feature) AS r_squared
+    FROM sqlroc_slices('sqlroc_decided')
+),
 sqlroc_rated AS (
     SELECT
-        s.*, tp + fp + fn + tn AS n, sqlroc_error_rate(tp, fp, fn, tn) AS error_rate,
+        s.*, tp + fp + fn + tn AS n,
         sqlroc_effective_n(given.weight_kind = 'sampling', fp + fn, tp + tn, error_squares, right_squares) AS effective_n,
-        sqlroc_ratio(sum(fp + fn) OVER whole - (fp + fn), sum(tp + fp + fn + tn) OVER whole - n) AS rest_rate
-    FROM sqlroc_slices('sqlroc_decided') AS s CROSS JOIN sqlroc_given AS given
-    WINDOW whole AS (PARTITION BY grp, feature)
+        sqlroc_slice_figures(tp, fp, fn, tn, pos_spread, neg_spread, cost, losses, squared_losses) AS own,
+        sqlroc_slice_figures(r_tp, r_fp, r_fn, r_tn, r_pos, r_neg, r_cost, r_losses, r_squared) AS rest
+    FROM sqlroc_rests AS s CROSS JOIN sqlroc_given AS given
+),
+sqlroc_tested AS (
+    SELECT
+        *, CASE WHEN has_costs THEN cost - n * rest.mean_cost END AS excess_cost,
+        greatest(
+            sqlroc_is_higher(own.fnr, own.pos_size, rest.fnr, rest.pos_size),
+            sqlroc_is_higher(own.fpr, own.neg_size, rest.fpr, rest.neg_size),
+            (own.mean_cost - rest.mean_cost) / NULLIF(sqrt(own.variance + rest.variance), 0)
+        ) AS strongest
+    FROM sqlroc_rated
 ),
 sqlroc_result AS (
     SELECT
-        grp, feature, value, n, tp, fp, fn, tn, error_rate,
-        sqlroc_wilson(error_rate, effective_n, -given.z) AS error_rate_low,
-        sqlroc_wilson(error_rate, effective_n, given.z) AS error_rate_high,
-        fp + fn - n * rest_rate AS excess_errors,
+        grp, feature, value, n, tp, fp, fn, tn, own.error_rate AS error_rate,
+        sqlroc_wilson(own.error_rate, effective_n, -given.z) AS error_rate_low,
+        sqlroc_wilson(own.error_rate, effective_n, given.z) AS error_rate_high,
+        fp + fn - n * rest.error_rate AS excess_errors,
+        sqlroc_recall(tp, fn) AS recall, CASE WHEN has_costs THEN cost END AS total_cost, excess_cost,
+        -- The strongest of three one-sided tests.
+        CASE WHEN rest.error_rate IS NOT NULL THEN least(1, 1.5 * sqlroc_normal_tails(strongest)) END AS p_value,
         row_number() OVER (
             PARTITION BY grp
-            ORDER BY round(error_rate_low - rest_rate, 12) DESC NULLS LAST, feature ASC, slice ASC, value ASC NULLS LAST
+            ORDER BY CASE WHEN has_costs THEN round(excess_cost, 9) ELSE round(error_rate_low - rest.error_rate, 12) END DESC NULLS LAST,
+                feature ASC, slice ASC, value ASC NULLS LAST
         ) AS place
-    FROM sqlroc_rated CROSS JOIN sqlroc_given AS given
+    FROM sqlroc_tested CROSS JOIN sqlroc_given AS given
     WHERE CASE WHEN given.weight_kind = 'sampling' THEN n_rows ELSE n END >= given.min_rows * (1 - 1e-13)
 )
 FROM sqlroc_output('sqlroc_result', group_by);

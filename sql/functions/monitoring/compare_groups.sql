@@ -16,13 +16,6 @@ SELECT
 FROM sqlroc_rate_intervals('cells')
 WHERE metric IN ('recall', 'specificity', 'precision', 'flag_rate');
 
--- The score test of two rates, with Yates's correction.
-CREATE OR REPLACE MACRO sqlroc_rates_differ(a, n_a, b, n_b) AS
-CASE
-    WHEN abs(a - b) <= (1 / n_a + 1 / n_b) / 2 THEN 0
-    ELSE (abs(a - b) - (1 / n_a + 1 / n_b) / 2) / sqrt((a * n_a + b * n_b) * ((1 - a) * n_a + (1 - b) * n_b) / (n_a * n_b * (n_a + n_b)))
-END;
-
 -- For Fieller's interval of a / b from an end of each (Donner and Zou).
 CREATE OR REPLACE MACRO sqlroc_short_of(estimate, one_end) AS one_end * (2 * estimate - one_end);
 

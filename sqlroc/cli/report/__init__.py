@@ -1,8 +1,10 @@
 """One HTML file with an evaluation's tables, charts and threshold slider. It loads nothing from the network."""
 
 import os
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import polars as pl
@@ -10,8 +12,11 @@ import vl_convert
 
 from sqlroc.cli import presentation, termination
 from sqlroc.cli.evaluation import Evaluation
-from sqlroc.cli.report import explorer, slices
+from sqlroc.cli.report import explorer, headline, slices
+from sqlroc.cli.request import PERIOD
 from sqlroc.errors import SqlrocError
+
+TRENDS = {"model_summary": "auc", "score_stability": "psi", "compare_groups": "auc"}
 
 
 def check_destination(path: Path, source: Path) -> None:
@@ -21,23 +26,42 @@ def check_destination(path: Path, source: Path) -> None:
         raise SqlrocError(f"the report would replace {path}. Give it a name of its own that ends in .html.")
 
 
-def write(path: Path, evaluation: Evaluation, cutoffs: pl.DataFrame) -> list[str]:
-    """Names the columns whose values the page shows, as groups or slices."""
-    models, *other_tables = presentation.tables(evaluation, cutoffs)
-    worst_slices, slice_notes = slices.worst(evaluation)
-    data, chart_notes = explorer.data(evaluation, cutoffs)
+def write(path: Path, evaluation: Evaluation, cutoffs: pl.DataFrame, failures: list[str]) -> list[str]:
+    """`failures` are the requirements that were not met. Names the columns whose values the page shows."""
+    request, overall = evaluation.request, evaluation.overall()
+    overall_cutoffs = overall.cutoffs() if request.group_by else cutoffs
+    chosen = headline.recommend(overall, overall_cutoffs)
+    tables, curves = presentation.tables(evaluation, cutoffs), explorer.curves(evaluation, cutoffs)
+    notes = presentation.notes(evaluation) + _left_out(evaluation, len(curves))
+    if request.group_by:
+        pooled = presentation.tables(overall, overall_cutoffs)
+        tables = [
+            replace(table, title=f"Overall: {table.title[0].lower()}{table.title[1:]}") for table in pooled
+        ] + tables
+        curves = explorer.curves(overall, overall_cutoffs, ending=", overall") + curves
+    worst_slices, slice_notes = slices.worst(overall, chosen)
+    trends, trend_notes = _trends(evaluation)
+    has_constant_costs = explorer.has_constant_costs(evaluation)
+    data = {
+        "curves": curves,
+        "first": next((at for at, curve in enumerate(curves) if chosen and curve["score"] == chosen.score), 0),
+        "costs": list(request.costs.values()) if has_constant_costs else None,
+        "trends": trends,
+    }
     template = jinja2.Environment(autoescape=True, trim_blocks=True).from_string(_asset("page.html"))
     page = template.render(
-        title=presentation.name(evaluation.request.table or evaluation.request.file.name),
-        request=evaluation.request,
-        verdict=presentation.verdict(evaluation),
-        notes=presentation.notes(evaluation) + chart_notes + slice_notes,
-        models=models,
-        tables=other_tables + worst_slices,
+        title=presentation.name(request.table or request.file.name),
+        request=request,
+        decision=headline.decision(overall, chosen),
+        assumptions=headline.assumptions(evaluation, cutoffs, chosen),
+        verdicts=dict.fromkeys(map(presentation.verdict, (overall, evaluation))),
+        failures=failures,
+        notes=notes + slice_notes + trend_notes,
+        tables=[tables[0], *worst_slices, *tables[1:]],
         data=data,
         style=_asset("page.css"),
         vega=vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;").replace("</script", r"<\/script"),
-        script=_asset("page.js"),
+        script="".join(map(_asset, ("figures.js", "charts.js", "page.js"))),
     )
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     with termination.postponed:
@@ -47,6 +71,31 @@ def write(path: Path, evaluation: Evaluation, cutoffs: pl.DataFrame) -> list[str
         finally:
             partial.unlink(missing_ok=True)
     return list(dict.fromkeys([*evaluation.request.group_by, *(row[0] for each in worst_slices for row in each.rows)]))
+
+
+def _left_out(evaluation: Evaluation, n_shown: int) -> list[str]:
+    n_curves = (evaluation.results["model_summary"]["n"] > 0).sum()
+    which = "those that may be reversed, and then the largest"
+    return [f"The charts have {n_shown} of the {n_curves:,} curves: {which}."] * (n_shown < n_curves)
+
+
+def _trends(evaluation: Evaluation) -> tuple[list[dict[str, Any]], list[str]]:
+    """Charts of the figures by period, or a note on why not."""
+    if not evaluation.request.period:
+        return [], []
+    from sqlroc import plot  # Altair is slow to import.
+
+    results, request = evaluation.results, evaluation.request
+    model = [pl.lit(request.scores[0]).alias("sqlroc_model")] * (len(request.scores) == 1)
+    try:
+        charts = [
+            plot.over_time(results[function].select(*model, pl.all()), figure, time=PERIOD)
+            for function, figure in TRENDS.items()
+            if function in results and not results[function].is_empty()
+        ]
+    except SqlrocError:
+        return [], ["There are too many periods and groups to chart over time. The tables have their figures."]
+    return [chart.properties(width="container", height=220).to_dict(validate=False) for chart in charts], []
 
 
 def _asset(name: str) -> str:

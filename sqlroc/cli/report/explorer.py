@@ -1,122 +1,107 @@
-"""The report's charts, and the stops of its slider."""
+"""What the report's script needs: each curve's stops, which are thresholds with their exact counts."""
 
+import math
 from typing import Any
 
-import altair as alt
 import polars as pl
 
 import sqlroc
-from sqlroc import plot
+from sqlroc.catalog.quoting import identifier, literal
 from sqlroc.cli import presentation
-from sqlroc.cli.evaluation import Evaluation
+from sqlroc.cli.evaluation import LABEL, TABLE, Evaluation
 from sqlroc.cli.formats import finite
-from sqlroc.plot.drawing import Chart
 
-MOST_CURVES = 20
-STOPS_IN_ALL = 4000
-FIGURES = [
-    "threshold",
-    "tp",
-    "fp",
-    "fn",
-    "tn",
-    "recall",
-    "specificity",
-    "precision",
-    "accuracy",
-    "fpr",
-    "flag_rate",
-    "total_cost",
-]
+MOST_CURVES = 300
+MOST_POINTS = 1000  # of one curve
+POINTS_IN_ALL = 30_000
+BIN_FIGURES = ["mean_score", "observed_rate", "ci_low", "ci_high"]
 
 
-def data(evaluation: Evaluation, cutoffs: pl.DataFrame) -> tuple[dict[str, Any], list[str]]:
-    """What page.js draws, and notes on what it leaves out."""
-    request, summary = evaluation.request, evaluation.results["model_summary"]
-    filled = summary.filter(pl.col("n") > 0)
-    shown = filled.filter(pl.col("n").rank("ordinal", descending=True) <= MOST_CURVES)
-    most = f"the most {presentation.counted(evaluation, 'rows')}"
-    notes = [f"The charts show the {shown.height} curves with {most}, of {summary.height:,}."] * (
-        shown.height < filled.height
-    )
+def curves(evaluation: Evaluation, cutoffs: pl.DataFrame, ending: str = "") -> list[dict[str, Any]]:
+    request, shown = evaluation.request, shown_curves(evaluation)
+    n_points = min(MOST_POINTS, POINTS_IN_ALL // shown.height)
+    found = []
+    for score in request.scores:
+        own = shown.filter(model=score) if len(request.scores) > 1 else shown
+        if not own.is_empty():
+            found += _of_model(evaluation, score, own, evaluation.matching(cutoffs, own), n_points)
+    return [curve | {"name": curve["name"] + ending} for curve in found]
 
-    def of_shown(rows: pl.DataFrame) -> pl.DataFrame:
-        return evaluation.matching(rows, shown)
 
-    cutoffs = of_shown(cutoffs)
-    spread = of_shown(evaluation.run(sqlroc.roc_points, max_points=min(1000, STOPS_IN_ALL // shown.height)))
-    wanted = pl.concat(rows.select(*evaluation.key_columns(), "threshold") for rows in (spread, cutoffs))
-    stops = evaluation.confusion_at_cutoffs(wanted)
-    curves = stops.select(*evaluation.key_columns(), pl.int_range(pl.len()).alias("point"), *FIGURES, tpr="recall")
-    marked = cutoffs.filter(pl.col("sqlroc_rule").is_in(["Youden", "cheapest"]))
-    rules = {rule: rows.drop("sqlroc_rule") for (rule,), rows in marked.group_by("sqlroc_rule", maintain_order=True)}
-    charts: dict[str, Chart] = {
-        "roc": plot.roc(curves, rules) + _pointer("fpr", "recall"),
-        "pr": plot.pr(curves, rules) + _pointer("recall", "precision"),
-        "gains": plot.gains(of_shown(evaluation.run(sqlroc.gains_table))),
-    }
-    probabilities = [
-        score
-        for score in request.scores
-        if (summary.filter(model=score) if len(request.scores) > 1 else summary)
-        .filter(pl.col("n") > 0)["brier"]
-        .is_not_null()
-        .all()
+def shown_curves(evaluation: Evaluation) -> pl.DataFrame:
+    """Their summaries. Past the limit, those that a note warns of come first, and then the largest."""
+    filled = evaluation.results["model_summary"].filter(pl.col("n") > 0)
+    claim = pl.struct(is_reversed=(pl.col("auc") < 0.5).fill_null(False), n="n")
+    return filled.filter(claim.rank("ordinal", descending=True) <= MOST_CURVES)
+
+
+def has_constant_costs(evaluation: Evaluation) -> bool:
+    """Or none. Then the cheapest point for any other costs is a vertex of the hull."""
+    return all(not isinstance(cost, str) and cost >= 0 for cost in evaluation.request.costs.values())
+
+
+def _of_model(
+    evaluation: Evaluation, score: str, summaries: pl.DataFrame, cutoffs: pl.DataFrame, n_points: int
+) -> list[dict[str, Any]]:
+    request, keys = evaluation.request, evaluation.key_columns()
+    is_lower = score in request.lower_is_positive
+
+    def run(function: Any, **own: Any) -> pl.DataFrame:
+        return evaluation.matching(evaluation.run(function, scores=[score], **own), summaries)
+
+    def each_curve(rows: pl.DataFrame) -> list[pl.DataFrame]:
+        return [evaluation.matching(rows, curve).drop(keys) for curve in summaries.iter_slices(1)]
+
+    spread = run(sqlroc.roc_points, max_points=n_points)
+    rounds = pl.DataFrame({"threshold": _round_thresholds(spread["threshold"])}, {"threshold": pl.Float64})
+    wanted, figures = [spread, cutoffs, summaries.join(rounds, how="cross")], ["threshold", "tp", "fp"]
+    if has_constant_costs(evaluation):
+        vertices = run(sqlroc.isotonic_calibration)
+        wanted.append(vertices.with_columns(threshold=pl.col("score_high" if is_lower else "score_low")))
+    else:
+        figures.append("total_cost")
+    stops = evaluation.confusion_at_cutoffs(pl.concat(rows.select(*keys, "threshold") for rows in wanted))
+    bins = summaries.clear().with_columns(**dict.fromkeys(BIN_FIGURES, pl.lit(0)))
+    if evaluation.has_probabilities(score):
+        bins = run(sqlroc.calibration_table, strategy="quantile", weight_kind=request.weight_kind)
+        bins = bins.with_columns(mean_score=1 - pl.col("mean_score")) if is_lower else bins
+    parts = map(each_curve, (stops, cutoffs.drop_nulls("threshold"), bins, _distinct_scores(evaluation, score)))
+    return [
+        {
+            "name": presentation.curve_name(evaluation, row),
+            "score": score,
+            "lower": is_lower,
+            "isFloat": distinct["sqlroc_is_float"].item(),
+            "hasEveryScore": distinct["sqlroc_n_scores"].item() < n_points,
+            "positives": row["n_pos"],
+            "negatives": row["n_neg"],
+            "stops": finite(own_stops.select(figures)).rows(),
+            "rules": [
+                [each["sqlroc_rule"], own_stops["threshold"].index_of(each["threshold"])] for each in rules.to_dicts()
+            ],
+            "bins": own_bins.select(BIN_FIGURES).rows(),
+        }
+        for row, own_stops, rules, own_bins, distinct in zip(summaries.to_dicts(), *parts, strict=True)
     ]
-    binning: dict[str, Any] = {"strategy": "quantile", "weight_kind": request.weight_kind}
-    if (
-        probabilities
-        and not (bins := of_shown(evaluation.run(sqlroc.calibration_table, scores=probabilities, **binning))).is_empty()
-    ):
-        score = pl.col("model") if len(request.scores) > 1 else pl.lit(request.scores[0])
-        is_turned = score.is_in(request.lower_is_positive)
-        bins = bins.with_columns(mean_score=pl.when(is_turned).then(1 - pl.col("mean_score")).otherwise("mean_score"))
-        charts["calibration"] = plot.calibration(bins, like=curves)
-    return {
-        "columns": FIGURES,
-        "charts": {name: _spec(chart) for name, chart in charts.items()},
-        "curves": [_curve(evaluation, shown[index], stops, cutoffs) for index in range(shown.height)],
-        "first": _first(evaluation, shown),
-    }, notes
 
 
-def _first(evaluation: Evaluation, shown: pl.DataFrame) -> int:
-    """The position of the best curve among those that are the best of their group."""
-    best = evaluation.matching(evaluation.best_curves(), shown).head(1)
-    positions = evaluation.matching(shown.with_row_index("sqlroc_position"), best)["sqlroc_position"]
-    return positions[0] if len(positions) else 0
+def _distinct_scores(evaluation: Evaluation, score: str) -> pl.DataFrame:
+    """How many each curve has, and whether they are FLOAT, to which a typed threshold is then rounded."""
+    request, column = evaluation.request, identifier(score)
+    keys = [f"{literal(score)} AS model"] * (len(request.scores) > 1) + list(map(identifier, request.group_by))
+    figures = [f"count(DISTINCT {column}) AS sqlroc_n_scores", f"sqlroc_is_float(min({column})) AS sqlroc_is_float"]
+    query = f"SELECT {', '.join(keys + figures)} FROM {TABLE} WHERE {LABEL} IS NOT NULL GROUP BY ALL"
+    distinct: pl.DataFrame = evaluation.con.sql(query).pl()
+    return distinct
 
 
-def _curve(evaluation: Evaluation, curve: pl.DataFrame, stops: pl.DataFrame, cutoffs: pl.DataFrame) -> dict[str, Any]:
-    stops = evaluation.matching(stops, curve).drop(evaluation.key_columns())
-    thresholds = stops["threshold"].to_list()
-    rules = evaluation.matching(cutoffs, curve).select("sqlroc_rule", "threshold").drop_nulls().rows()
-    charts = {"sweep": plot.sweep(stops, ["precision", "recall", "specificity"]) + _rule()}
-    if evaluation.request.costs:
-        cost = plot.cost(stops.with_row_index("point").with_columns(profit=-pl.col("total_cost")))
-        # In the charts beside it, each colour stands for a model.
-        cost.layer = [layer.encode(color=alt.value("#555")) for layer in cost.layer]
-        charts["cost"] = cost + _rule()
-    return {
-        "name": presentation.curve_name(evaluation, curve.row(0, named=True)),
-        "lower": (curve["model"][0] if len(evaluation.request.scores) > 1 else evaluation.request.scores[0])
-        in evaluation.request.lower_is_positive,
-        "stops": finite(stops.select(FIGURES)).rows(),
-        "rules": [[rule, thresholds.index(threshold)] for rule, threshold in rules],
-        "charts": {name: _spec(chart) for name, chart in charts.items()},
-    }
-
-
-def _pointer(x: str, y: str) -> alt.Chart:
-    ring = alt.Chart(alt.NamedData("pointer")).mark_point(size=330, color="#111", strokeWidth=2.5, opacity=1)
-    return ring.encode(alt.X(f"{x}:Q", title=""), alt.Y(f"{y}:Q", title=""))  # type: ignore[no-any-return]
-
-
-def _rule() -> alt.Chart:
-    line = alt.Chart(alt.NamedData("pointer")).mark_rule(color="#111", strokeWidth=1.5)
-    return line.encode(alt.X("threshold:Q", title=""))  # type: ignore[no-any-return]
-
-
-def _spec(chart: Chart) -> dict[str, Any]:
-    with alt.data_transformers.disable_max_rows():
-        return chart.properties(width="container", height=250).to_dict(validate=False)
+def _round_thresholds(scores: pl.Series) -> list[float]:
+    """What people type: 30 to 300 equal steps across the scores, and single digits towards 0."""
+    real = scores.filter(scores.is_finite()).sort()
+    low, high = (0, 1) if real[0] >= 0 and real[-1] <= 1 else (real[0], real[-1])
+    if not 0 < high / 2 - low / 2 < 1e300:
+        return []
+    power = math.floor(math.log10((high - low) / 30))
+    steps = range(math.floor(low / 10**power), math.ceil(high / 10**power) + 1)
+    small = [float(f"{digit}e{power - down}") for down in (1, 2, 3) for digit in (*range(1, 10), 1.5, 2.5)]
+    return [float(f"{step}e{power}") for step in steps] + [each for each in small if real[0] <= each <= high]

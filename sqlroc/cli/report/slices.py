@@ -1,4 +1,4 @@
-"""The report's table of the slices where the best model goes most wrong."""
+"""The report's table of the slices where the recommended model goes most wrong."""
 
 from typing import Any
 
@@ -7,65 +7,41 @@ import polars as pl
 import sqlroc
 from sqlroc.cli import presentation
 from sqlroc.cli.evaluation import Evaluation
-from sqlroc.cli.presentation import TextTable, amount, counted, interval, name, rate
+from sqlroc.cli.presentation import TextTable, amount, counted, name, rate
+from sqlroc.cli.report.headline import Recommendation
 
 MOST_SLICES = 10
+CHANCE = 0.05  # of showing any slice that is no worse than the rest
 
 
-def worst(evaluation: Evaluation) -> tuple[list[TextTable], list[str]]:
+def worst(overall: Evaluation, chosen: Recommendation | None) -> tuple[list[TextTable], list[str]]:
     """The table, if there is one, and notes on why not. Only the user can tell which columns are safe to show."""
-    request, summary = evaluation.request, evaluation.results["model_summary"]
-    if not request.slice_by:
+    request, features = overall.request, overall.request.slice_columns
+    if not features:
         return [], []
-    if "auc_ci" not in evaluation.results:
+    if not request.has_intervals:
         return [], ["The worst slices need --weight-kind too."]
-    score = request.scores[0]
-    if len(request.scores) > 1:
-        means = evaluation.ranking.group_by("model", maintain_order=True).agg(pl.col("auc").mean())
-        best = means["auc"].arg_max()
-        if best is None:
-            return [], ["The worst slices are those of the best model, and there is none. Give one --score."]
-        score = means["model"][best]
-        summary = summary.filter(model=score)
-    threshold = _threshold(evaluation, score, summary)
-    if threshold is None:
-        return [], ["The worst slices need a --threshold."]
-    features = request.slice_columns
+    if chosen is None:
+        return [], ["The worst slices are those of the recommended cutoff, and there is none."]
+    threshold = overall.given_thresholds.get(chosen.score, chosen.row["threshold"])
     own: dict[str, Any] = {"features": list(features), "threshold": threshold, "weight_kind": request.weight_kind}
-    found = evaluation.run(sqlroc.error_slices, scores=[score], group_by=[], **own).filter(pl.col("excess_errors") > 0)
+    found = overall.run(sqlroc.error_slices, scores=[chosen.score], **own, **request.costs)
+    excess = "excess_cost" if request.costs else "excess_errors"
+    beyond_chance = found.filter(pl.col(excess) > 0, pl.col("p_value") * found.height < CHANCE)
+    if beyond_chance.is_empty():
+        return [], ["No slice is worse than the other rows by more than chance explains."]
+    cells = {
+        counted(overall, "rows"): (amount, "n"),
+        counted(overall, "fp"): (amount, "fp"),
+        counted(overall, "fn"): (amount, "fn"),
+    }
+    cells |= {"recall": (rate, "recall"), "error rate": (rate, "error_rate")}
+    cells |= {counted(overall, "cost"): (amount, "total_cost")} if request.costs else {}
+    cells[counted(overall, excess.replace("_", " "))] = (amount, excess)
     rows = [
-        [
-            *(
-                name(features[row["feature"]]),
-                name(row["value"]),
-                amount(row["n"]),
-                amount(row["fp"]),
-                amount(row["fn"]),
-            ),
-            *(
-                rate(row["error_rate"]),
-                interval(row["error_rate_low"], row["error_rate_high"]),
-                f"{row['excess_errors']:,.1f}",
-            ),
-        ]
-        for row in found.head(MOST_SLICES).iter_rows(named=True)
+        [name(features[row["feature"]]), name(row["value"]), *(show(row[column]) for show, column in cells.values())]
+        for row in beyond_chance.sort(excess, descending=True, maintain_order=True).head(MOST_SLICES).to_dicts()
     ]
-    title = (
-        f"Worst slices ({name(score)} at {presentation.threshold(threshold)}; of many slices, some look bad by chance)"
-    )
-    if not rows:
-        return [], ["No slice is both large enough to show and worse than the other rows."]
-    size, fp, fn, excess = (counted(evaluation, noun) for noun in ("rows", "fp", "fn", "excess errors"))
-    return [TextTable(title, ["column", "value", size, fp, fn, "error rate", "95% interval", excess], rows, 2)], []
-
-
-def _threshold(evaluation: Evaluation, score: str, summary: pl.DataFrame) -> float | None:
-    """One for all groups: the given one, else the cheapest, else 0.5 for probabilities, else Youden's."""
-    request = evaluation.request
-    if score in evaluation.given_thresholds:
-        return evaluation.given_thresholds[score]
-    if not request.costs and not summary.filter(pl.col("n") > 0)["brier"].has_nulls():
-        return 0.5
-    rule = sqlroc.min_cost_cutoff if request.costs else sqlroc.youden_cutoff
-    chosen: float | None = evaluation.run(rule, scores=[score], group_by=[], **request.costs)["threshold"].item()
-    return chosen
+    judged = f"{name(chosen.score)} at {presentation.threshold(threshold)}"
+    title = f"Worst slices ({judged}; only those that chance does not explain)"
+    return [TextTable(title, ["column", "value", *cells], rows, 2)], []
