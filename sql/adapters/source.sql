@@ -36,7 +36,7 @@ CREATE OR REPLACE MACRO sqlroc_file_faults(path, own_rows, statistics) AS TABLE
 WITH described AS (FROM query_table(own_rows)),
 own_columns AS (SELECT column_name AS name FROM (DESCRIBE FROM described)),
 folder_columns AS (
-    SELECT file, lower(pair[1]) AS name, url_decode(pair[2]) AS only_value
+    SELECT file, lower(url_decode(pair[1])) AS name, url_decode(pair[2]) AS only_value
     FROM (SELECT file, unnest(sqlroc_folder_columns(file)) AS pair FROM glob(path))
 )
 SELECT 'the column ' || name || ' has different types in the files, ' || string_agg(DISTINCT kind, ' and ')
@@ -86,7 +86,7 @@ array_to_string(list_transform(
         WHEN regexp_matches(sqlroc_pair[2], '^\d{4}-\d\d-\d\d$') THEN 'DATE ' || sqlroc_text(sqlroc_pair[2])
         WHEN sqlroc_pair[2] IN ('NULL', '__HIVE_DEFAULT_PARTITION__') THEN 'NULL::VARCHAR'
         ELSE sqlroc_text(url_decode(sqlroc_pair[2]))
-    END || ' AS ' || sqlroc_quote(sqlroc_pair[1])
+    END || ' AS ' || sqlroc_quote(url_decode(sqlroc_pair[1]))
 ), '');
 
 CREATE OR REPLACE MACRO sqlroc_reader(path, ending, options) AS

@@ -17,7 +17,8 @@ CREATE OR REPLACE MACRO sqlroc_check_label(label) AS
 sqlroc_expect(
     label IS NULL OR sqlroc_truth(label) IS NOT NULL, 'label', label,
     'true/false, yes/no or 1/0. If this label is the positive one, say so: label = ' || sqlroc_show(label)
-    || ' in SQL, positive= in Python, --positive on the command line. If not, name the one that is. '
+    || ' in SQL, positive= in Python, --positive on the command line, pl.col(...) == ' || sqlroc_show(label)
+    || ' in sqlroc.expr. If not, name the one that is. '
     || 'If it is no label at all, check the order of the arguments, their quotes, and the last rows of a file.'
 );
 

@@ -1,6 +1,7 @@
 """An evaluation in words and formatted cells, for the terminal and the report alike."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,7 @@ import polars as pl
 from sqlroc.cli.evaluation import Evaluation
 
 MISSING = "-"
-MOST_NOTES = 12
+MOST_OF_A_KIND = 4  # notes
 
 
 @dataclass
@@ -218,28 +219,46 @@ def _why_unranked(evaluation: Evaluation, n_shared: float) -> str:
     return f"the {amount(n_shared)} {counted(evaluation, 'rows')} that all models scored are of one class"
 
 
+def _curve_notes(evaluation: Evaluation) -> list[str]:
+    """The gravest kind first. Of each kind only a few, and a count of the rest."""
+    summary, rows = evaluation.results["model_summary"], counted(evaluation, "rows")
+    in_verdict = summary.height == 1 and not evaluation.request.group_by and not summary["auc"].has_nulls()
+    reversal = "The score or the label may be reversed: check --lower-is-positive and --positive."
+    kinds: list[tuple[pl.Expr, Callable[[dict[str, Any]], str], str]] = [
+        (
+            pl.col("auc") < 0.5,
+            lambda row: f"an AUC of {rate(row['auc'])} is worse than guessing. {reversal}",
+            "an AUC below 0.5",
+        ),
+        (
+            pl.col("auc").is_null(),
+            lambda _: "the AUC is undefined, because the rows do not have both classes.",
+            "no AUC",
+        ),
+        (
+            pl.col("n_missing") > 0,
+            lambda row: f"{rows} left out for a missing label or score: {amount(row['n_missing'])}.",
+            "rows left out",
+        ),
+        (
+            (pl.col("accuracy") <= pl.col("baseline_accuracy")) & (not in_verdict),
+            lambda row: f"an {_against_baseline(row)}.",
+            "an accuracy that does not beat the baseline",
+        ),
+    ]
+    found = []
+    for applies, sentence, what in kinds:
+        curves = summary.filter(applies).to_dicts()
+        shown = curves if len(curves) <= MOST_OF_A_KIND else curves[: MOST_OF_A_KIND - 1]
+        found += [f"{curve_name(evaluation, row)}: {sentence(row)}" for row in shown]
+        if n_more := len(curves) - len(shown):
+            found.append(f"Another {n_more:,} curves have {what}.")
+    return found
+
+
 def notes(evaluation: Evaluation) -> list[str]:
     """What a reader should know before trusting the figures."""
-    found, summary = [], evaluation.results["model_summary"]
-    for row in summary.iter_rows(named=True):
-        curve = curve_name(evaluation, row)
-        if row["auc"] is None:
-            found.append(f"{curve}: the AUC is undefined, because the rows do not have both classes.")
-        elif row["auc"] < 0.5:
-            found.append(
-                f"{curve}: an AUC of {rate(row['auc'])} is worse than guessing. "
-                "The score or the label may be reversed: check --lower-is-positive and --positive."
-            )
-        in_verdict = summary.height == 1 and row["auc"] is not None and not evaluation.request.group_by
-        if row["accuracy"] is not None and row["accuracy"] <= row["baseline_accuracy"] and not in_verdict:
-            found.append(f"{curve}: an {_against_baseline(row)}.")
-        if row["n_missing"]:
-            rows = counted(evaluation, "rows")
-            found.append(f"{curve}: {rows} left out for a missing label or score: {amount(row['n_missing'])}.")
-    if len(found) > MOST_NOTES:
-        found[MOST_NOTES:] = [
-            f"There are {len(found) - MOST_NOTES:,} more such notes; the model table shows their causes."
-        ]
+    found = _curve_notes(evaluation)
     if rows_differ(evaluation):
         found.append(
             "The models scored different rows. The ranking uses the rows that all of them scored, a paired test "

@@ -57,7 +57,12 @@ def unmet(requirements: list[Requirement], evaluation: Evaluation) -> list[str]:
 
     def sentence(requirement: Requirement, row: dict[str, Any]) -> str:
         value = row[requirement.figure]
-        outcome = "is undefined" if value is None else f"is {presentation.distinct_rates(value, requirement.limit)[0]}"
+        if value is None:
+            outcome = "is undefined"
+        elif requirement.figure.partition("_")[0] == "n":
+            outcome = f"is {presentation.amount(value)}"
+        else:
+            outcome = f"is {presentation.distinct_rates(value, requirement.limit)[0]}"
         return f"{requirement} fails for {presentation.curve_name(evaluation, row)}: {requirement.figure} {outcome}."
 
     return [

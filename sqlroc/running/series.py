@@ -11,7 +11,7 @@ from sqlroc.catalog.quoting import macro_call
 from sqlroc.data import frames
 from sqlroc.data.sources import lend
 from sqlroc.database.connections import session
-from sqlroc.errors import translated_errors
+from sqlroc.errors import SqlrocError, translated_errors
 from sqlroc.running.aggregates import Cases
 
 
@@ -26,13 +26,13 @@ def cases_of(
     label: pl.Series, score: pl.Series, weight: pl.Series | None, lower_is_positive: bool
 ) -> tuple[Cases, float]:
     """Also the weight of the rows that lack a label or a score."""
+    if len(label) != len(score):
+        label, score = _filled(label=label, score=score)
     if weight is not None:
-        rows = pl.select(label=label, score=score, weight=weight)  # A constant fills its column.
+        rows = _filled(label=label, score=score, weight=weight)
         if not _are_exact(rows["weight"]) or rows["weight"].has_nulls() or (rows["weight"] < 0).any():
             rows = _checked(rows)
         label, score, weight = rows.filter(rows["weight"] > 0)
-    elif len(label) != len(score):
-        label, score = pl.select(label=label, score=score)
     is_pos = _truths(label)
     if is_pos is None or not (score.dtype == pl.Boolean or _are_exact(score)):
         is_pos, score, _ = _checked(pl.select(label=label, score=score, weight=1))
@@ -46,6 +46,14 @@ def cases_of(
     scores = np.asarray(score.to_numpy(), dtype=np.float64)
     weights = None if weight is None else weight.to_numpy()
     return Cases(is_pos.to_numpy(), 0 - scores if lower_is_positive else scores, weights), missing
+
+
+def _filled(**columns: pl.Series) -> pl.DataFrame:
+    """A constant fills its column."""
+    if len({len(column) for column in columns.values()} - {1}) > 1:
+        lengths = " and ".join(f"{name} has {len(column):,}" for name, column in columns.items())
+        raise SqlrocError(f"the columns differ in their number of values: {lengths}. Filter them all alike.")
+    return pl.select(**{name: pl.lit(each).first() if len(each) == 1 else each for name, each in columns.items()})
 
 
 def _are_exact(numbers: pl.Series) -> bool:

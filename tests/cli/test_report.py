@@ -36,7 +36,7 @@ def data_of(page):
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    more = ["--cost-fp", "1", "--cost-fn", "amount", "--threshold", "0.5", "--slice-by", "G", "--slice-by", "amount"]
+    more = ["--cost-fp", "15", "--cost-fn", "amount", "--threshold", "0.5", "--slice-by", "G", "--slice-by", "amount"]
     return write_report(tmp_path_factory.mktemp("report"), FRAME, *OPTIONS, *more)
 
 
@@ -44,6 +44,14 @@ def test_it_holds_no_identifiers_and_no_markup_of_the_users(report):
     page = report.read_text()
     assert "Worst slices" in page
     assert not re.search(r"example\.com|40001234|Surname|<img src=x", page)
+
+
+def test_many_notes_of_one_kind_do_not_hide_a_reversed_curve(tmp_path):
+    frame = predictions(n=2000).with_columns(g=pl.int_range(pl.len()) % 20, s=pl.col("s") / 3)
+    frame = frame.with_columns(s=pl.when(g=19).then(0.4 - pl.col("s")).otherwise("s"))
+    page = write_report(tmp_path, frame, "--label", "y", "--score", "s", "--group-by", "g").read_text()
+    assert re.search(r"s, g = 19: an AUC of 0\.\d+ is worse than guessing", page)
+    assert "Another 17 curves have an accuracy that does not beat the baseline." in page
 
 
 @pytest.mark.parametrize("named", [False, True])

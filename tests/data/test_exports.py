@@ -180,6 +180,8 @@ TEXTS = {
     "savetxt": lines("# y s", "{y:.18e} {s:.18e}"),
     "savetxt with an id": lines("# id y s", "{y} {y} {s}"),
     "savetxt with commas": lines("# y,s", "{y},{s}"),
+    "savetxt with a footer": lines("# y s", "{y} {s}") + "# end of run 3\n",
+    "savetxt with commas and a footer": lines("# y,s", "{y},{s}") + "# done\n",
     "a column named #": lines("# y s", "{i} {y} {s}"),
     "Orange": lines("y\ts\n0 1\tcontinuous\nclass\t", "{y}\t{s}"),
     "Orange in short": lines("y\ts\nd\tc\n\t", "{y}\t{s}"),

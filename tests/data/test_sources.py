@@ -195,12 +195,12 @@ def write(path, **columns):
 
 def test_a_files_column_beats_its_folder(tmp_path):
     for month, city in [(9, "New%20York"), (10, "__HIVE_DEFAULT_PARTITION__")]:
-        path = tmp_path / f"W=2/month={month}/city={city}/a.parquet"
+        path = tmp_path / f"W=2/month={month}/big%20city={city}/a.parquet"
         write(path, y=[1, 0, 0], s=[2, 1, 3], w=[1, month - 6, 1], file_index=[7, 7, 7])
     wanted = [(9, "New York", 0.75), (10, None, 0.8)]
     for data, rows in [(tmp_path / "**/*.parquet", wanted), (path, wanted[1:])]:
-        found = sqlroc.auc(data, "y", "s", weight="w", group_by=["month", "city"])
-        assert found.select("month", "city", "auc").rows() == rows
+        found = sqlroc.auc(data, "y", "s", weight="w", group_by=["month", "big city"])
+        assert found.select("month", "big city", "auc").rows() == rows
 
 
 def test_the_temp_folders_name_changes_nothing(tmp_path, monkeypatch):

@@ -153,3 +153,11 @@ def test_expressions_work_in_every_context(name):
         assert_same(found.select(name), wanted)
     assert frame.clear().select(value).item() is None
     assert frame.lazy().select(value).collect_schema() == wanted.schema
+
+
+def test_an_expression_takes_constants_but_no_columns_of_other_lengths():
+    frame = pl.DataFrame({"y": [1, 0, 1], "s": [0.9, 0.6, 0.2]})
+    assert frame.select(expr.confusion_at("y", "s", weight=pl.lit(2))).unnest("confusion_at")["n"].item() == 6
+    assert frame.select(expr.auc("y", pl.col("s").mean())).item() == 0.5
+    with pytest.raises(sqlroc.SqlrocError, match="label has 3 and score has 2"):
+        frame.select(expr.auc("y", pl.col("s").head(2)))

@@ -66,7 +66,7 @@ def test_multiclass_auc(classes):
     assert list(found.select("macro", "weighted", "hand_till").row(0)) == close(wanted)
     with pytest.raises(sqlroc.SqlrocError, match="label is 3, but must be one of classes"):
         sqlroc.multiclass_auc(classes, "actual", scores[:3])
-    with pytest.raises(sqlroc.SqlrocError, match="one for each of the scores"):
+    with pytest.raises(sqlroc.SqlrocError, match=r"one for each of the \d scores"):
         sqlroc.multiclass_auc(classes, "actual", scores, [0, 1, 2])
 
 

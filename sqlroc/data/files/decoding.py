@@ -45,7 +45,8 @@ def as_utf8(path: Path, stated: str | None, scratch: Path) -> Path:
                 output.write(text.encode())
             output.write(decoder.decode(b"", final=True).encode())
     except UnicodeError as error:
-        raise SqlrocError(f"cannot read {path}: it is not {encoding} text throughout. {STATE_IT}") from error
+        advice = "Give another --encoding, or none." if stated else STATE_IT
+        raise SqlrocError(f"cannot read {path}: it is not {encoding} text throughout. {advice}") from error
     return copy
 
 

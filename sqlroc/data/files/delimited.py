@@ -56,7 +56,11 @@ def read(path: Path, wanted: Sequence[str], is_orange_file: bool) -> TextTable |
     )
     if has_row_names:
         header, width = ["", *header], width + 1
-    rows, faults = _aligned(path, n_lines, width) if is_aligned else _separated(path, n_lines, width, separator)
+    # NumPy marks its footer as it does its header.
+    comment = "# " if lines[layout.n_lines - 1].startswith("# ") and not header[0].startswith("#") else None
+    rows, faults = (
+        _aligned(path, n_lines, width, comment) if is_aligned else _separated(path, n_lines, width, separator, comment)
+    )
     if has_row_names:
         faults[MORE_CELLS] |= pl.first().drop_nulls().is_duplicated().any()
     return TextTable(header, rows, separator, faults)
@@ -86,8 +90,11 @@ def _has_row_names(sample: list[list[str]], width: int, separator: str, lines: l
     return separator != "," or has_points or bool(re.match(r'"\d+",', lines[0]))
 
 
-def _aligned(path: Path, n_lines: int, width: int) -> tuple[pl.LazyFrame, dict[str, pl.Expr]]:
-    words = pl.scan_lines(path, glob=False).slice(n_lines).select(pl.first().str.extract_all(WORD))
+def _aligned(path: Path, n_lines: int, width: int, comment: str | None) -> tuple[pl.LazyFrame, dict[str, pl.Expr]]:
+    lines = pl.scan_lines(path, glob=False).slice(n_lines)
+    words = lines.remove(pl.first().str.starts_with(comment) if comment else False).select(
+        pl.first().str.extract_all(WORD)
+    )
     cells = (pl.first().list.get(at, null_on_oob=True).str.replace(r'^"(.*)"$', "$1") for at in range(width + 1))
     rows = words.select(cell.str.replace_all(r'[\\"]"', '"').alias(str(at)) for at, cell in enumerate(cells))
     return rows, {
@@ -96,13 +103,16 @@ def _aligned(path: Path, n_lines: int, width: int) -> tuple[pl.LazyFrame, dict[s
     }
 
 
-def _separated(path: Path, n_lines: int, width: int, separator: str) -> tuple[pl.LazyFrame, dict[str, pl.Expr]]:
+def _separated(
+    path: Path, n_lines: int, width: int, separator: str, comment: str | None
+) -> tuple[pl.LazyFrame, dict[str, pl.Expr]]:
     rows = pl.scan_csv(
         path,
         glob=False,
         has_header=False,
         separator=separator,
         skip_lines=n_lines,
+        comment_prefix=comment,
         # One spare column takes the empty cell after a separator at the end of a row.
         schema={f"column_{position + 1}": pl.String for position in range(width + 1)},
         missing_columns="insert",

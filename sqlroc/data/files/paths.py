@@ -20,6 +20,10 @@ FOREIGN = {
     (".sav", ".zsav"): ("SPSS", THROUGH_PANDAS.format("read_spss")),
     (".rds", ".rda", ".rdata"): ("R", "In R, save the data frame with arrow::write_parquet()."),
     (".arff",): ("Weka", "In Weka, save it as CSV."),
+    (".feather", ".arrow"): ("Arrow", THROUGH_PANDAS.format("read_feather")),
+    (".pkl", ".pickle"): ("Python", THROUGH_PANDAS.format("read_pickle")),
+    (".npy", ".npz"): ("NumPy", "Read it with numpy.load(path), and pass its arrays as a dict."),
+    (".zip",): ("ZIP", "Unpack it first."),
 }
 BOOKKEEPING = r"\..*|~\$.*|_[^.=]*"  # .part-0.crc, Excel's lock files, _SUCCESS and _temporary
 NO_VALUE = {"", "NULL", "__HIVE_DEFAULT_PARTITION__"}
@@ -67,4 +71,4 @@ def kind(files: list[Path]) -> str:
 
 def folder_columns(file: Path) -> dict[str, str | None]:
     pairs = re.findall(r"([^/=]+)=([^/=]*)/", file.as_posix())
-    return {name: None if text in NO_VALUE else unquote(text) for name, text in pairs}
+    return {unquote(name): None if text in NO_VALUE else unquote(text) for name, text in pairs}
