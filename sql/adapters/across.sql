@@ -25,6 +25,9 @@ coalesce(
     false
 );
 
+CREATE OR REPLACE MACRO sqlroc_which_occur(x) AS
+'They run from ' || sqlroc_show(min(x) OVER ()) || ' to ' || sqlroc_show(max(x) OVER ()) || '.';
+
 -- Rows with is_reference, once one of them is. A view was checked when it was made: here that would stop its filters.
 CREATE OR REPLACE MACRO sqlroc_with_a_reference(parts, source) AS TABLE
 WITH unchecked AS (FROM query_table(parts)),
@@ -32,7 +35,6 @@ checked AS (
     SELECT p.* FROM query_table(parts) AS p CROSS JOIN sqlroc_given AS given
     QUALIFY sqlroc_expect(
         bool_or(is_reference) OVER (), 'reference', given.reference,
-        'a value that occurs. They run from ' || sqlroc_show(min(across_value) OVER ()) || ' to '
-        || sqlroc_show(max(across_value) OVER ()) || '.')
+        'a value that occurs. ' || sqlroc_which_occur(across_value))
 )
 FROM query_table(CASE WHEN sqlroc_is_view_source(source) THEN 'unchecked' ELSE 'checked' END);

@@ -4,7 +4,8 @@
 CREATE OR REPLACE MACRO sqlroc_direction(recorded, asked) AS
 CASE
     WHEN recorded <> asked THEN sqlroc_fail(
-        'lower_is_positive is ' || asked || ', but the cutoffs were chosen with ' || recorded || '. Leave it out.')
+        'lower_is_positive is ' || sqlroc_show(asked) || ', but the cutoffs were chosen with ' || sqlroc_show(recorded)
+        || '. Leave it out.')
     ELSE coalesce(recorded, asked, false)
 END;
 
@@ -13,7 +14,7 @@ CREATE OR REPLACE MACRO sqlroc_read_cutoffs(cutoffs, group_by) AS TABLE
 WITH sqlroc_padded AS (SELECT *, NULL::BOOLEAN AS lower_is_positive FROM sqlroc_keyed(cutoffs, group_by))
 SELECT
     sqlroc_grp AS grp, count(*) AS n, min(sqlroc_double(c.threshold)) AS threshold,
-    min(sqlroc_direction(CAST(c.lower_is_positive AS BOOLEAN), given.lower_is_positive)) AS is_lower
+    bool_and(sqlroc_direction(CAST(c.lower_is_positive AS BOOLEAN), given.lower_is_positive)) AS is_lower
 FROM sqlroc_padded AS c CROSS JOIN sqlroc_given AS given
 GROUP BY sqlroc_grp;
 
@@ -31,7 +32,7 @@ WHERE CASE
     WHEN c.n = 1 AND NOT isnan(c.threshold) THEN true
     ELSE sqlroc_fail(
         'cutoffs has '
-        || CASE WHEN c.n IS NULL THEN 'no row' WHEN c.n > 1 THEN c.n || ' rows' ELSE 'no valid threshold' END
+        || CASE WHEN c.n IS NULL THEN 'no row' WHEN c.n > 1 THEN sqlroc_show(c.n) || ' rows' ELSE 'no valid threshold' END
         || CASE WHEN len(sqlroc_names(names)) > 0 THEN ' for the group ' || sqlroc_show(matched_on) ELSE '' END
         || '. Give each group exactly one threshold, and as ' || argument || ' the columns that chose them.')
 END;

@@ -126,5 +126,8 @@ sqlroc_expect(
 CREATE OR REPLACE MACRO sqlroc_check_key(argument, name) AS
 sqlroc_expect(name IS NOT NULL, argument, name, 'the name of a column, in quotes.');
 
-CREATE OR REPLACE MACRO sqlroc_check_cluster(key) AS
-sqlroc_expect(key IS NOT NULL, 'cluster', key, 'known on every row. Give such rows clusters of their own.');
+CREATE OR REPLACE MACRO sqlroc_check_cluster(is_clustered, is_pos, key) AS
+sqlroc_expect(
+    NOT is_clustered OR is_pos IS NULL OR key IS NOT NULL, 'cluster', key,
+    'known on every row. Give such rows clusters of their own.'
+);

@@ -33,12 +33,16 @@ END;
 CREATE OR REPLACE MACRO sqlroc_log_beta(a, b) AS lgamma(a) + lgamma(b) - lgamma(a + b);
 
 -- The beta distribution's continued fraction, for an x below the mode; y is 1 - x. For a whole b it ends after b terms.
+-- The terms are listed first: on lists of different lengths, DuckDB 1.4's list_reduce mixes up the rows' other values.
 CREATE OR REPLACE MACRO sqlroc_beta_fraction(x, y, a, b) AS
 exp(a * ln(x) + b * ln(y) - sqlroc_log_beta(a, b)) / a / list_reduce(
-    range(CAST(least(50 + 8 * cbrt(least(a, b)), CASE WHEN b % 1 = 0 THEN b - 1 END) AS BIGINT), -1, -1)::DOUBLE[],
-    lambda sqlroc_rest, sqlroc_m: 1 - (a + sqlroc_m) * (a + b + sqlroc_m) * x / (a + 2 * sqlroc_m) / (
-        a + 2 * sqlroc_m + 1 + (sqlroc_m + 1) * (b - sqlroc_m - 1) * x / (a + 2 * sqlroc_m + 2) / sqlroc_rest),
-    1::DOUBLE
+    flatten(list_transform(
+        range(CAST(least(50 + 8 * cbrt(least(a, b)), CASE WHEN b % 1 = 0 THEN b - 1 END) AS BIGINT), -1, -1)::DOUBLE[],
+        lambda sqlroc_m: [
+            (sqlroc_m + 1) * (b - sqlroc_m - 1) * x / (a + 2 * sqlroc_m + 1) / (a + 2 * sqlroc_m + 2),
+            -(a + sqlroc_m) * (a + b + sqlroc_m) * x / (a + 2 * sqlroc_m) / (a + 2 * sqlroc_m + 1)
+        ])),
+    lambda sqlroc_rest, sqlroc_term: 1 + sqlroc_term / sqlroc_rest, 1::DOUBLE
 );
 
 -- The chance that a beta(a, b) variable is at most x. Above the mode it is found from the other end.
@@ -54,27 +58,44 @@ list_transform(
 CREATE OR REPLACE MACRO sqlroc_binomial_cdf(misses, n, rate) AS
 CASE WHEN misses >= n THEN 1 ELSE sqlroc_beta_cdf(rate, 1 - rate, n - misses, misses + 1) END;
 
+CREATE OR REPLACE MACRO sqlroc_t_tails(t, df) AS
+sqlroc_beta_cdf(df / (df + t * t), t * t / (df + t * t), df / 2, 0.5e0);
+
 -- The two-sided p-value of Student's t. From 100,000 degrees of freedom on, lgamma loses more digits than Hill's
 -- normal form does.
 CREATE OR REPLACE MACRO sqlroc_student_tails(t, df) AS
 CASE
-    WHEN df < 1e5 THEN sqlroc_beta_cdf(df / (df + t * t), t * t / (df + t * t), df / 2, 0.5e0)
-    WHEN t * t < 1e-4 * df THEN sqlroc_normal_tails(t * sqrt((1 - 0.5 / df) * (1 - t * t / df * (0.5 - t * t / df / 3))))
+    WHEN df < 1e5 THEN sqlroc_t_tails(t, df)
+    WHEN t * t < 1e-4 * df
+        THEN sqlroc_normal_tails(t * sqrt((1 - 0.5 / df) * (1 - t * t / df * (0.5 - t * t / df / 3))))
     ELSE sqlroc_normal_tails(sqrt((df - 0.5) * ln(1 + t * t / df)))
 END;
 
--- The t that leaves as much in the two tails as z does: Wallace's approximation, refined by Newton's method on logarithms.
+-- So many degrees of freedom that t is normal.
+CREATE OR REPLACE MACRO sqlroc_normal_df() AS 1e30;
+
+-- One round of Newton's method on logarithms, from a t that leaves `tails` towards the one that leaves 1 - level.
+CREATE OR REPLACE MACRO sqlroc_nearer_t(t, tails, level, df) AS
+t * power(
+    tails / (1 - level),
+    tails * sqrt(df) / (2 * t) * exp((df + 1) / 2 * ln(1 + t * t / df) + sqlroc_log_beta(df / 2, 0.5e0))
+);
+
+CREATE OR REPLACE MACRO sqlroc_refined_t(rough_t, level, df) AS
+list_reduce(
+    range(4)::DOUBLE[],
+    lambda sqlroc_t, sqlroc_round: list_transform(
+        [sqlroc_t_tails(sqlroc_t, df)], lambda sqlroc_p: sqlroc_nearer_t(sqlroc_t, sqlroc_p, level, df)
+    )[1],
+    rough_t
+);
+
+-- The t that leaves as much in the two tails as z does, starting from Wallace's approximation.
 CREATE OR REPLACE MACRO sqlroc_critical_t(z, level, df) AS
 CASE
     WHEN df >= 1e5 THEN z + (z * z + 1) * z / (4 * df) + ((5 * z * z + 16) * z * z + 3) * z / (96 * df * df)
-    WHEN df IS NOT NULL THEN list_reduce(
-        range(4)::DOUBLE[],
-        lambda sqlroc_t, sqlroc_round: list_transform(
-            [sqlroc_beta_cdf(df / (df + sqlroc_t * sqlroc_t), sqlroc_t * sqlroc_t / (df + sqlroc_t * sqlroc_t), df / 2, 0.5e0)],
-            lambda sqlroc_p: sqlroc_t * power(sqlroc_p / (1 - level), sqlroc_p * sqrt(df) / (2 * sqlroc_t) * exp(
-                (df + 1) / 2 * ln(1 + sqlroc_t * sqlroc_t / df) + sqlroc_log_beta(df / 2, 0.5e0)))
-        )[1],
-        sqrt(df * (exp(power(z * (8 * df + 3) / (8 * df + 1), 2) / df) - 1)))
+    WHEN df IS NOT NULL
+        THEN sqlroc_refined_t(sqrt(df * (exp(power(z * (8 * df + 3) / (8 * df + 1), 2) / df) - 1)), level, df)
 END;
 
 -- Welch's degrees of freedom for the sum of two variances, from samples of n_a and n_b.

@@ -21,7 +21,7 @@ sqlroc_ratio(hit_squares * power(misses, 2) + miss_squares * power(hits, 2), pow
 -- that follows from the rate's linearised variance or, where that is 0, from Kish's formula.
 CREATE OR REPLACE MACRO sqlroc_effective_n(is_sampling, hits, misses, hit_squares, miss_squares) AS
 CASE
-    WHEN is_sampling IS NOT TRUE THEN CAST(hits + misses AS DOUBLE)
+    WHEN NOT coalesce(is_sampling, false) THEN CAST(hits + misses AS DOUBLE)
     WHEN hits = 0 OR misses = 0 THEN sqlroc_kish(hits + misses, hit_squares + miss_squares)
     ELSE sqlroc_ratio(
         sqlroc_share(hits, misses) * sqlroc_share(misses, hits), sqlroc_share_variance(hits, misses, hit_squares, miss_squares))
@@ -53,7 +53,12 @@ list_transform(
 
 -- An effective count is rounded down, unless it is only just short.
 CREATE OR REPLACE MACRO sqlroc_few(events, few_bounds) AS
-CASE WHEN events < 3.875 THEN few_bounds[greatest(1, CAST(floor(events + 0.125) AS BIGINT))] ELSE 1 END;
+CASE
+    WHEN events < 1.875 THEN few_bounds[1]
+    WHEN events < 2.875 THEN few_bounds[2]
+    WHEN events < 3.875 THEN few_bounds[3]
+    ELSE 1
+END;
 
 CREATE OR REPLACE MACRO sqlroc_low_share(hits, misses, z, few_bounds) AS
 least(

@@ -7,6 +7,8 @@ regexp_matches(typeof(x), '^([A-Z]*INT(EGER)?|FLOAT|DOUBLE|DECIMAL\(.*\)|"?NULL"
 
 CREATE OR REPLACE MACRO sqlroc_is_text(x) AS regexp_matches(typeof(x), '^(VARCHAR|ENUM)');
 
+CREATE OR REPLACE MACRO sqlroc_is_varchar(x) AS typeof(x) = 'VARCHAR';
+
 CREATE OR REPLACE MACRO sqlroc_is_absent(x) AS typeof(x) = typeof(NULL);
 
 CREATE OR REPLACE MACRO sqlroc_is_float(x) AS typeof(x) = 'FLOAT';
@@ -95,7 +97,7 @@ END;
 CREATE OR REPLACE MACRO sqlroc_show(x) AS
 CASE
     WHEN x IS NULL THEN 'NULL'
-    WHEN typeof(x) = 'VARCHAR' THEN '''' || CAST(x AS VARCHAR) || ''''
+    WHEN sqlroc_is_varchar(x) THEN '''' || CAST(x AS VARCHAR) || ''''
     ELSE CAST(x AS VARCHAR)
 END;
 

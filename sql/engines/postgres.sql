@@ -1,23 +1,38 @@
--- PostgreSQL resolves types before it runs a query, so values of an unknown type pass through text.
+-- PostgreSQL's types, and subqueries in place of lambdas.
+
+CREATE OR REPLACE MACRO sqlroc_has_type(x, name) AS pg_typeof(x) = CAST(name AS REGTYPE);
+
+CREATE OR REPLACE MACRO sqlroc_is_int(x) AS
+sqlroc_has_type(x, 'int4') OR sqlroc_has_type(x, 'int8') OR sqlroc_has_type(x, 'int2');
 
 CREATE OR REPLACE MACRO sqlroc_is_number(x) AS
-pg_typeof(x) = ANY(CAST('{int2, int4, int8, float4, float8, numeric}' AS REGTYPE[]));
+sqlroc_has_type(x, 'float8') OR sqlroc_is_float(x) OR sqlroc_is_int(x) OR sqlroc_has_type(x, 'numeric');
 
-CREATE OR REPLACE MACRO sqlroc_is_float(x) AS pg_typeof(x) = CAST('float4' AS REGTYPE);
+CREATE OR REPLACE MACRO sqlroc_is_float(x) AS sqlroc_has_type(x, 'float4');
+
+CREATE OR REPLACE MACRO sqlroc_is_varchar(x) AS
+sqlroc_has_type(x, 'text') OR sqlroc_has_type(x, 'varchar') OR sqlroc_has_type(x, 'bpchar');
+
+-- PostgreSQL works out a cast of constants even in a branch that no row takes, but it never works out concat() early.
+CREATE OR REPLACE MACRO sqlroc_late_text(x) AS pg_catalog.concat('') || CAST(x AS VARCHAR);
+
+CREATE OR REPLACE MACRO sqlroc_exact(x) AS CAST(sqlroc_late_text(x) AS pg_catalog.numeric);
 
 CREATE OR REPLACE MACRO sqlroc_loses_digits(x) AS
-CASE pg_typeof(x)
-    WHEN CAST('int8' AS REGTYPE) THEN abs(sqlroc_exact(x)) > 9007199254740992
-    WHEN CAST('numeric' AS REGTYPE) THEN sqlroc_exact(CAST(x AS DOUBLE)) <> sqlroc_exact(x)
+CASE
+    WHEN sqlroc_has_type(x, 'int8') THEN abs(sqlroc_exact(x)) > 9007199254740992
+    WHEN sqlroc_has_type(x, 'numeric') THEN sqlroc_exact(CAST(sqlroc_exact(x) AS DOUBLE)) <> sqlroc_exact(x)
     ELSE false
 END;
 
-CREATE OR REPLACE MACRO sqlroc_exact(x) AS CAST(pg_catalog.concat('') || CAST(x AS VARCHAR) AS pg_catalog.numeric);
-
+-- The usual labels come first, since text is quicker to compare than to tidy.
 CREATE OR REPLACE MACRO sqlroc_truth(label) AS
-CASE
-    WHEN sqlroc_is_number(label) THEN CASE sqlroc_exact(label) WHEN 1 THEN true WHEN 0 THEN false END
-    ELSE sqlroc_text_truth(label)
+CASE CAST(label AS VARCHAR)
+    WHEN 'false' THEN false WHEN 'true' THEN true WHEN '0' THEN false WHEN '1' THEN true
+    ELSE CASE
+        WHEN sqlroc_is_number(label) THEN CASE sqlroc_exact(label) WHEN 1 THEN true WHEN 0 THEN false END
+        ELSE sqlroc_text_truth(label)
+    END
 END;
 
 CREATE OR REPLACE MACRO sqlroc_label_text(label) AS
@@ -27,11 +42,33 @@ CASE
 END;
 
 -- A cast to REAL fails outside its range.
-CREATE OR REPLACE MACRO sqlroc_as_float(x) AS
-CASE WHEN abs(x) BETWEEN 1e-45 AND 3.4e38 THEN CAST(x AS FLOAT) END;
+CREATE OR REPLACE MACRO sqlroc_as_float(x) AS CASE WHEN abs(x) BETWEEN 1e-45 AND 3.4e38 THEN CAST(x AS FLOAT) END;
 
--- Plain SQL cannot raise an error, but a failed cast quotes its text. PostgreSQL works out a cast of
--- constants even in a branch that no row takes, but it never works out concat() ahead of time.
+-- Plain SQL cannot raise an error, but a failed cast quotes its text.
 CREATE OR REPLACE MACRO sqlroc_fail(message) AS CAST(pg_catalog.concat('sqlroc: ') || message AS BOOLEAN);
 
 CREATE OR REPLACE MACRO sqlroc_in_utc(moment) AS to_timestamp(extract(epoch FROM moment)) AT TIME ZONE 'UTC';
+
+CREATE OR REPLACE MACRO sqlroc_kind(x) AS
+CASE
+    WHEN sqlroc_is_int(x) THEN 'INTEGER'
+    WHEN sqlroc_has_type(x, 'date') THEN 'DATE'
+    WHEN sqlroc_has_type(x, 'timestamp') THEN 'TIMESTAMP'
+    WHEN sqlroc_has_type(x, 'timestamptz') THEN 'TIMESTAMP WITH TIME ZONE'
+    ELSE 'OTHER'
+END;
+
+CREATE OR REPLACE MACRO sqlroc_micros(x) AS
+1000000 * CASE
+    WHEN sqlroc_has_type(x, 'timestamptz') THEN extract(epoch FROM CAST(sqlroc_late_text(x) AS TIMESTAMPTZ))
+    ELSE extract(epoch FROM CAST(sqlroc_late_text(x) AS TIMESTAMP))
+END;
+
+CREATE OR REPLACE MACRO sqlroc_moment_text(micros) AS
+native.to_char(to_timestamp(micros / 1e6) AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI:SS.US');
+
+-- Without the OFFSET, PostgreSQL would copy the value to each use.
+CREATE OR REPLACE MACRO sqlroc_let(variable, value, body) AS (SELECT body FROM (SELECT value AS variable OFFSET 0) AS named);
+
+CREATE OR REPLACE MACRO sqlroc_series(first, last, term) AS
+(SELECT sum(term) FROM generate_series(first, last) AS numbers(sqlroc_k));

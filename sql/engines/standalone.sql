@@ -31,19 +31,13 @@ CREATE OR REPLACE MACRO sqlroc_bytes(x) AS CAST(NULL AS INTEGER);
 CREATE OR REPLACE MACRO sqlroc_either(condition, if_true, if_false) AS TABLE
 SELECT * FROM query_table(CASE WHEN condition THEN if_true ELSE if_false END);
 
--- Bins read the rows twice, which only DuckDB can do from a copy. So every score is swept.
-CREATE OR REPLACE MACRO sqlroc_refine(kept_rows, wanted, n_opened) AS TABLE SELECT * FROM sqlroc_every_point(kept_rows);
-
-CREATE OR REPLACE MACRO sqlroc_points(input_rows, wanted, n_opened := 1, source := '', with_costs := false) AS TABLE
-SELECT * FROM sqlroc_every_point(input_rows);
-
-CREATE OR REPLACE MACRO sqlroc_corners(input_rows, source := '') AS TABLE SELECT * FROM sqlroc_swept_corners(input_rows);
-
 CREATE OR REPLACE MACRO sqlroc_side_by_side(first, second) AS TABLE
-SELECT a.*, b.* EXCLUDE (grp) FROM query_table(first) AS a JOIN query_table(second) AS b ON a.grp IS NOT DISTINCT FROM b.grp;
+SELECT a.*, b.* EXCLUDE (grp)
+FROM query_table(first) AS a JOIN query_table(second) AS b ON a.grp IS NOT DISTINCT FROM b.grp;
 
--- A guarantee is not offered here, so its branch is never taken.
-CREATE OR REPLACE MACRO sqlroc_sure_picks(input_rows) AS TABLE SELECT * FROM query_table(input_rows);
+CREATE OR REPLACE MACRO sqlroc_source(source) AS TABLE FROM query_table(source);
+
+CREATE OR REPLACE MACRO sqlroc_whole_rows(source) AS TABLE SELECT *, s AS sqlroc_row FROM query_table(source) AS s;
 
 -- The lists of labels have both ways to write an accent already.
 CREATE OR REPLACE MACRO sqlroc_all_composed(texts) AS texts;

@@ -1,5 +1,5 @@
--- What replaces base/types.sql on both PostgreSQL and Spark. Neither can choose a type by another's,
--- so weighted counts are always DOUBLE.
+-- What replaces base/types.sql on every engine but DuckDB. None can choose a type by another's, so weighted counts
+-- are always DOUBLE. Each checks types before it runs a query, so a value of an unknown type passes through text.
 
 CREATE OR REPLACE MACRO sqlroc_is_integer(x) AS false;
 
@@ -11,18 +11,19 @@ CREATE OR REPLACE MACRO sqlroc_wide_total(x) AS sum(x);
 
 CREATE OR REPLACE MACRO sqlroc_like(x, model) AS x;
 
+CREATE OR REPLACE MACRO sqlroc_as_text(x) AS CAST(x AS VARCHAR);
+
 -- DuckDB's trim also takes the no-break space that spreadsheets leave.
-CREATE OR REPLACE MACRO sqlroc_bare_text(x) AS lower(trim(CAST(x AS VARCHAR), ' ' || chr(160)));
+CREATE OR REPLACE MACRO sqlroc_bare_text(x) AS lower(trim(sqlroc_as_text(x), ' ' || chr(160)));
 
 -- Classes of different types are left to the engine.
 CREATE OR REPLACE MACRO sqlroc_check_comparable(actual, predicted) AS true;
 
--- Both engines sort NaN above infinity, and hold it equal to itself.
 CREATE OR REPLACE MACRO isfinite(x) AS abs(x) < CAST('Infinity' AS DOUBLE);
 
-CREATE OR REPLACE MACRO isnan(x) AS x = CAST('NaN' AS DOUBLE);
+CREATE OR REPLACE MACRO isnan(x) AS NOT abs(x) <= CAST('Infinity' AS DOUBLE);
 
-CREATE OR REPLACE MACRO sqlroc_show(x) AS coalesce(CAST(x AS VARCHAR), 'NULL');
+CREATE OR REPLACE MACRO sqlroc_show(x) AS coalesce(sqlroc_as_text(x), 'NULL');
 
 -- Counts stay whole numbers, and every other sum a DOUBLE.
 CREATE OR REPLACE MACRO sqlroc_total(x) AS sum(x);
@@ -41,3 +42,53 @@ CREATE OR REPLACE MACRO sqlroc_is_absent(x) AS false;
 CREATE OR REPLACE MACRO sqlroc_is_boolean(x) AS false;
 
 CREATE OR REPLACE MACRO sqlroc_is_nested(x) AS false;
+
+CREATE OR REPLACE MACRO fsum(x) AS sum(x);
+
+CREATE OR REPLACE MACRO sqlroc_label_text(label) AS
+CASE
+    WHEN sqlroc_is_number(label) THEN regexp_replace(sqlroc_bare_text(label), '[.]0+$', '')
+    ELSE sqlroc_bare_text(label)
+END;
+
+-- A number or a moment as text, without the zeros that may be left out when it is typed.
+CREATE OR REPLACE MACRO sqlroc_shortest(text) AS
+regexp_replace(
+    CASE WHEN text LIKE '%.%' AND text NOT LIKE '%e%' THEN rtrim(rtrim(text, '0'), '.') ELSE text END,
+    '[ t]00:00(:00)?$', ''
+);
+
+CREATE OR REPLACE MACRO sqlroc_is_reference(value, reference) AS
+coalesce(
+    CASE
+        WHEN sqlroc_is_varchar(value) THEN sqlroc_as_text(value) = reference
+        ELSE sqlroc_shortest(sqlroc_bare_text(value)) = sqlroc_shortest(lower(reference))
+    END,
+    false
+);
+
+CREATE OR REPLACE MACRO sqlroc_which_occur(x) AS 'One is ' || min(sqlroc_show(x)) OVER () || '.';
+
+-- For error_slices. Each dialect gives sqlroc_kind, sqlroc_micros of a moment, and sqlroc_moment_text of those.
+CREATE OR REPLACE MACRO sqlroc_position(x) AS
+CASE
+    WHEN sqlroc_kind(x) = 'DATE' OR sqlroc_kind(x) LIKE 'TIMESTAMP%' THEN CAST(sqlroc_micros(x) AS DOUBLE)
+    WHEN NOT sqlroc_is_number(x) OR sqlroc_loses_digits(x) THEN NULL
+    WHEN isfinite(CAST(sqlroc_as_text(x) AS DOUBLE)) THEN CAST(sqlroc_as_text(x) AS DOUBLE)
+END;
+
+CREATE OR REPLACE MACRO sqlroc_position_text(x, kind) AS
+CASE
+    WHEN kind = 'INTEGER' THEN CAST(CAST(x AS BIGINT) AS VARCHAR)
+    WHEN kind = 'DATE' THEN substring(sqlroc_moment_text(x), 1, 10)
+    WHEN kind LIKE 'TIMESTAMP%'
+        THEN rtrim(rtrim(sqlroc_moment_text(x), '0'), '.') || CASE WHEN kind LIKE '%ZONE' THEN '+00' ELSE '' END
+    WHEN x = floor(x) AND abs(x) < 1e15 THEN CAST(CAST(x AS BIGINT) AS VARCHAR) || '.0'
+    ELSE sqlroc_as_text(x)
+END;
+
+-- Whether a decimal, given as text, has digits that a DOUBLE drops.
+CREATE OR REPLACE MACRO sqlroc_rounds(digits) AS
+abs(TRY_CAST(digits AS DOUBLE)) >= 1e18
+OR TRY_CAST(sqlroc_as_text(TRY_CAST(digits AS DOUBLE)) AS DECIMAL(38, 20))
+    IS DISTINCT FROM TRY_CAST(digits AS DECIMAL(38, 20));

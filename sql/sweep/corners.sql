@@ -138,7 +138,9 @@ FROM query_table(CASE WHEN sqlroc_is_view_source(source) THEN source || '_corner
 
 -- Aggregates over a group's corners.
 CREATE OR REPLACE MACRO sqlroc_auc(weight, twice_lost, n_pos, n_neg) AS
-sqlroc_area(2 * sqlroc_times(n_pos, n_neg) - sqlroc_total(sqlroc_times(weight, twice_lost)), n_pos, n_neg);
+sqlroc_area(
+    sqlroc_beyond_noise(2 * sqlroc_times(n_pos, n_neg), sqlroc_total(sqlroc_times(weight, twice_lost))), n_pos, n_neg
+);
 
 CREATE OR REPLACE MACRO sqlroc_average_precision(weight, tp, fp, n_pos) AS
 sqlroc_clamp(sqlroc_ratio(sqlroc_total(weight * sqlroc_precision(tp, fp)), n_pos), 0, 1);

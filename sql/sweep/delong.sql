@@ -100,7 +100,7 @@ WITH clusters AS (
         grp, sqlroc_total(pos) AS pos, sqlroc_total(pos * lost) AS pos_lost,
         sqlroc_total(neg) AS neg, sqlroc_total(neg * lost) AS neg_lost
     FROM query_table(lost_rows)
-    WHERE CASE WHEN is_pos IS NOT NULL THEN sqlroc_check_cluster(key) END
+    WHERE is_pos IS NOT NULL
     GROUP BY grp, key, sqlroc_bytes(key)
 ),
 cluster_totals AS (

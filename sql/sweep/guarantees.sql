@@ -32,7 +32,7 @@ WHERE CASE
     WHEN given.limits['min_precision'] = 0
         AND CASE WHEN is_pos THEN given.limits['min_recall'] ELSE given.limits['min_specificity'] END = 0 THEN true
     ELSE sqlroc_expect(
-        given.weight_kind = 'frequency' AND weight % 1 = 0, 'weight', weight,
+        given.weight_kind = 'frequency' AND weight = floor(weight), 'weight', weight,
         '1 on the ' || CASE WHEN is_pos THEN 'positives' ELSE 'negatives' END || ' for this guarantee. If weights count '
         || 'repeated rows, give whole numbers and weight_kind ''frequency''. Sampling weights allow no guarantee on the '
         || 'class that they thin; if it was thinned evenly, leave them out to guarantee its recall or specificity.')
@@ -77,7 +77,10 @@ CASE
     -- A tested point may also end the bin before the one that passes its rank.
     WHEN limits['min_precision'] > 0 THEN sqlroc_passes_rank(
         tp + fp - (pos + neg),
-        lead(CASE WHEN pos + neg > 0 THEN tp + fp END, 1, tp + fp + 1 IGNORE NULLS) OVER (PARTITION BY grp ORDER BY n_flagged ASC),
+        coalesce(
+            min(CASE WHEN pos + neg > 0 THEN tp + fp END) OVER (
+                PARTITION BY grp ORDER BY n_flagged DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING),
+            tp + fp + 1),
         limits['min_precision'], alpha)
     ELSE sqlroc_best_can_win(
         grp, pos, neg, tp, fp, best_fp, fn, tn, best_tn, n_flagged, best_flagged, n_scored, maximize, limits,
@@ -89,7 +92,7 @@ END;
 
 CREATE OR REPLACE MACRO sqlroc_sure_rule(points, metric, least_size := 1) AS TABLE
 WITH labelled_points AS (
-    SELECT *, lead(tp + fp, 1, tp + fp + 1) OVER (PARTITION BY grp ORDER BY score DESC) AS next_flagged
+    SELECT *, coalesce(lead(tp + fp) OVER (PARTITION BY grp ORDER BY score DESC), tp + fp + 1) AS next_flagged
     FROM query_table(points)
     WHERE pos + neg > 0 OR point = 0
 ),

@@ -9,9 +9,11 @@ CASE
     WHEN typeof(x) = 'DATE' OR typeof(x) LIKE 'TIMESTAMP%' THEN epoch_us(TRY_CAST(x AS TIMESTAMP))
 END;
 
+CREATE OR REPLACE MACRO sqlroc_kind(x) AS CASE WHEN sqlroc_is_integer(x) THEN 'INTEGER' ELSE typeof(x) END;
+
 CREATE OR REPLACE MACRO sqlroc_feature(name, x) AS {
     'feature': name,
-    'kind': CASE WHEN sqlroc_is_integer(x) THEN 'INTEGER' ELSE typeof(x) END,
+    'kind': sqlroc_kind(x),
     'position': sqlroc_position(x),
     'text': CASE WHEN sqlroc_position(x) IS NULL THEN CAST(x AS VARCHAR) END
 };

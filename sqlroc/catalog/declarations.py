@@ -61,8 +61,7 @@ class Declaration:
     name: str
     roles: Mapping[str, Role]
     kinds: Mapping[str, list[Any]]  # the types that each argument may have
-    standalone: bool = False  # whether it is printed for other engines
-    duckdb_only: tuple[str, ...] = ()  # arguments that are not offered there
+    duckdb_only: str | None = None  # why it has no standalone SQL, if it has none
     keeps_rows: bool = False  # whether the result is the source's own rows
     stacks_scores_as: str | None = None  # the key that several scores become, in place of a call for each
     lists_names_in: str | None = None  # a result column whose values are the names of columns

@@ -223,8 +223,11 @@ def sql(
     function: Annotated[str | None, typer.Argument(help="A function, or 'views'.", metavar="[FUNCTION]")] = None,
     table: Annotated[str | None, typer.Argument(help="The table, as name or schema.name.", metavar="[TABLE]")] = None,
     label: Annotated[str | None, option("The column of true outcomes.", "--label", "--actual")] = None,
-    score: Annotated[str | None, option("The column of scores.", "--score", "--predicted")] = None,
-    dialect: Annotated[str, option("duckdb (the default), postgres or spark.", metavar="NAME")] = "duckdb",
+    score: Annotated[
+        list[str] | None,
+        option("The column of scores. Repeat it for a function that takes several.", "--score", "--predicted"),
+    ] = None,
+    dialect: Annotated[str, option("duckdb (the default), postgres, spark, trino or bigquery.", metavar="NAME")] = "duckdb",
     positive: Positive = None,
     negative: Negative = None,
     group_by: GroupBy = None,
@@ -244,7 +247,7 @@ def sql(
             raise SqlrocError("the macros are for DuckDB. For another engine name a function: sqlroc sql auc TABLE ...")
         print_for_programs(macros.script())
         return
-    if table is None or label is None or score is None:
+    if table is None or not (label or score or argument):
         raise SqlrocError(f"a query needs a table and its columns: sqlroc sql {function} TABLE --label COL --score COL")
     given: dict[str, Any] = {
         "positive": positive, "negative": negative, "group_by": group_by, "weight": weight, "weight_kind": weight_kind,
@@ -253,23 +256,29 @@ def sql(
     }  # fmt: skip
     arguments = {name: value for name, value in given.items() if value is not None}
     for name, value in map(name_and_value, argument or []):
-        if name in arguments:
+        if name in arguments or name in ("label", "score", "dialect", "source", "function"):
             raise SqlrocError(f"{name} takes one value, but --set repeats it. Give it once.")
         arguments[name] = value
-    print_for_programs(sqlroc.to_sql(function, table, label, score, dialect=dialect, **arguments) + ";")
+    scores = score[0] if score and len(score) == 1 else score
+    print_for_programs(sqlroc.to_sql(function, table, label, scores, dialect=dialect, **arguments) + ";")
 
 
 def name_and_value(setting: str) -> tuple[str, Any]:
     name, equals, text = setting.partition("=")
     if not equals:
         raise SqlrocError(f"--set is {setting!r}, but must be NAME=VALUE, such as max_points=100.")
+    name = name.replace("-", "_")
     if name == "period":
         return name, column_and_unit(text)
     if name in ("thresholds", "edges"):
         return name, [number_or_column(each) for each in text.strip("[]").split(",")]
+    if name in ("features", "cutoffs_by", "classes", "scores"):
+        return name, [each.strip() for each in text.strip("[]").split(",") if each.strip()]
+    if name in ("reference", "across", "fold", "cluster", "cutoffs", "prefix", "score_a", "score_b"):
+        return name, text
     if text.lower() in ("true", "false"):
-        return name.replace("-", "_"), text.lower() == "true"
-    return name.replace("-", "_"), int(text) if text.isdecimal() else number_or_column(text)
+        return name, text.lower() == "true"
+    return name, int(text) if text.isdecimal() else number_or_column(text)
 
 
 def stop(*_: object) -> None:

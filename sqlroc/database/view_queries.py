@@ -34,6 +34,7 @@ class ViewSpec:
     reference: str | None = None  # the first day of the period that the others are compared with
     cutoffs: Sql | None = None  # the table of deployed cutoffs
     cutoffs_by: list[str] = field(default_factory=list)
+    is_standalone: bool = False  # whether the views are for another engine
 
     def __post_init__(self) -> None:
         if (self.cost_fp is None) != (self.cost_fn is None):
@@ -62,26 +63,42 @@ class ViewSpec:
 
     def query(self, view: str) -> str:
         """The view's SELECT. Inside it every column has a plain alias, so no user's name can clash with ours."""
-        keys = {f"sqlroc_g{index}": key for index, key in enumerate(self.keys.values())}
-        groups = dict(zip(keys, self.keys, strict=True))
-        values = {name: getattr(self, name) for name in ("label", "score", "weight", "cost_fp", "cost_fn")}
-        columns = keys | {f"sqlroc_v_{name}": value for name, value in values.items() if value is not None}
-        shown = dict(groups)
+        selection = ", ".join(f"{value} AS {alias}" for alias, value in self.columns(view).items())
+        return f"WITH {self._rows} AS NOT MATERIALIZED (SELECT {selection} FROM {self.source})\n{self.body(view)}"
+
+    def columns(self, view: str) -> dict[str, str]:
+        """What the view reads of the source, by alias."""
+        columns = {f"sqlroc_g{index}": key for index, key in enumerate(self.keys.values())}
+        columns |= {f"sqlroc_v_{name}": value for name, value in self._values.items() if value is not None}
         if view == "errors":
-            for index, (name, value) in enumerate(self.row_columns.items()):
-                columns[f"sqlroc_r{index}"], shown[f"sqlroc_r{index}"] = value, name
-        if view == "deployed":
-            columns |= self._cutoff_keys
-        # By these names the macros know to let a filter on a group through. Without groups they have a quicker way.
+            columns |= {f"sqlroc_r{index}": value for index, value in enumerate(self.row_columns.values())}
+        return columns | self._cutoff_keys if view == "deployed" else columns
+
+    @property
+    def _values(self) -> dict[str, Sql | None]:
+        return {name: getattr(self, name) for name in ("label", "score", "weight", "cost_fp", "cost_fn")}
+
+    @property
+    def _takes_filters(self) -> bool:
+        """By their rows' name the macros know to let a filter on a group through. Otherwise they have a quicker way."""
+        return bool(self.keys) and not self.is_standalone
+
+    @property
+    def _rows(self) -> str:
         weighing = "weighted" if self.weight else "unweighted"
-        rows = f"sqlroc_{weighing}_view" if groups else "sqlroc_predictions"
+        return f"sqlroc_{weighing}_view" if self._takes_filters else "sqlroc_predictions"
+
+    def body(self, view: str) -> str:
+        """What follows the step that reads the source."""
+        groups = {f"sqlroc_g{index}": name for index, name in enumerate(self.keys)}
+        shown = groups | {f"sqlroc_r{index}": name for index, name in enumerate(self.row_columns)}
         flags_nothing = "-Infinity" if self.lower_is_positive else "Infinity"
-        fields = {name: f"sqlroc_v_{name}" if value else "1" for name, value in values.items()} | {
-            "rows": rows,
-            "judged": "sqlroc_judged_view" if groups else "sqlroc_judged",
+        fields = {name: f"sqlroc_v_{name}" if value else "1" for name, value in self._values.items()} | {
+            "rows": self._rows,
+            "judged": "sqlroc_judged_view" if self._takes_filters else "sqlroc_judged",
             "groups": "".join(f"{alias} AS {identifier(name)}, " for alias, name in groups.items()),
             "row_columns": ", ".join(f"{alias} AS {identifier(name)}" for alias, name in shown.items()),
-            "group_key": f"row({', '.join(groups)})" if groups else "true",
+            "group_key": "{" + ", ".join(f"{alias}: {alias}" for alias in groups) + "}" if groups else "true",
             "partition": f"PARTITION BY {', '.join(groups)}" if groups else "",
             "direction": "ASC" if self.lower_is_positive else "DESC",
             "any_scale": literal(view == "errors" and self.threshold is not None),
@@ -100,8 +117,7 @@ class ViewSpec:
         if view == "change":  # The estimates are the same for either kind.
             own["weight_kind"] = self.weight_kind or "sampling"
         fields["options"] = self._options(function, own)
-        selection = ", ".join(f"{value} AS {alias}" for alias, value in columns.items())
-        return f"WITH {rows} AS NOT MATERIALIZED (SELECT {selection} FROM {self.source})\n{body.format(**fields)}"
+        return body.format(**fields)
 
     @property
     def _cutoff_keys(self) -> dict[str, str]:
@@ -114,7 +130,7 @@ class ViewSpec:
             "period": groups[-1] if self.period else "",
             "reference": literal(self.reference),
             "cutoffs": self.cutoffs or "",
-            "cutoff_columns": f"{keys}COLUMNS('(?i)^(threshold|lower_is_positive)$')",
+            "cutoff_columns": "*" if self.is_standalone else f"{keys}COLUMNS('(?i)^(threshold|lower_is_positive)$')",
         }
 
     def _options(self, function: Declaration, own: dict[str, Any]) -> str:

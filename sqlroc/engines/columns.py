@@ -1,120 +1,207 @@
-"""Spells out each step's columns: stars become names, and each struct becomes a column for each field."""
+"""Makes each step plain SQL with named columns: no stars, structs, lists, lateral aliases or QUALIFY."""
 
-# sqlglot's qualify, which its pushdown_projections needs, is no substitute. It does not open structs, and without
-# the schema of the user's table it fails on the subquery that checks the labels.
+# sqlglot's qualify is no substitute. It does not open structs, and without the schema of the user's table it fails on
+# the subquery that checks the labels.
+
+from dataclasses import dataclass, field
 
 from sqlglot import exp
 
-from sqlroc.engines.chain import Chain, branches, sources
+from sqlroc.engines.chain import Chain, bracketed, branches, sources
+from sqlroc.engines.constants import fields, is_constant, struct
+from sqlroc.engines.scalars import Scalars
+from sqlroc.engines.windows import write_out_windows
 
-Shape = dict[str, list[str]]  # a step's columns, each with its fields where it is a struct
+ITEM = "sqlroc_item"
+# Without groups these are constants too, but a join or a GROUP BY needs a column.
+_GROUPS = ("sqlroc_grp", "grp")
 
 
-def spell_out(chain: Chain) -> None:
-    shapes: dict[str, Shape] = {}
-    for name, query in chain.steps.items():
-        shapes[name] = [_spell_out(select, shapes) for select in branches(query)][0]  # noqa: RUF015
+@dataclass
+class Shape:
+    """What a step gives: each value as its plain columns would make it up, and which of those are constant."""
+
+    values: dict[str, exp.Expr] = field(default_factory=dict)
+    constants: dict[str, exp.Expr] = field(default_factory=dict)
+
+    def flat(self, name: str, value: exp.Expr, projections: list[exp.Expr]) -> exp.Expr:
+        """Adds a projection for each plain part of the value, and gives the value in terms of those."""
+        if isinstance(value, exp.Struct):
+            return struct({key: self.flat(f"{name}_{key}", each, projections) for key, each in fields(value).items()})
+        if isinstance(value, exp.Array):
+            items = enumerate(value.expressions, start=1)
+            return exp.Array(expressions=[self.flat(f"{name}_{n}", each, projections) for n, each in items])
+        while any(each.alias_or_name == name for each in projections):
+            name += "_"
+        if is_constant(value) and name not in _GROUPS:
+            self.constants[name] = value.copy()
+        is_named = isinstance(value, exp.Column) and value.name == name
+        projections.append(value if is_named else exp.alias_(value, name, copy=False))
+        return exp.column(name)
 
 
-def _spell_out(select: exp.Select, shapes: dict[str, Shape]) -> Shape:
-    inputs = {each.alias_or_name: shapes.get(each.name, {}) for each in sources(select) if not each.this.quoted}
-    select.set("expressions", [column for each in select.expressions for column in _without_star(each, inputs)])
-    if inputs:
-        _open_structs(
-            select, {name: fields for shape in inputs.values() for name, fields in shape.items()}, set(inputs)
-        )
-    shape: Shape = {}
-    flat: list[exp.Expr] = []
-    for projection in select.expressions:
-        name, value = projection.alias_or_name, projection.unalias()
-        if isinstance(value, exp.Explode) and isinstance(value.this, exp.Struct):
-            shape |= {field: [] for field in _fields(value.this)}
-            flat += [_named(each, field) for field, each in _fields(value.this).items()]
-        elif isinstance(value, exp.Struct):
-            shape[name] = list(_fields(value))
-            flat += [_named(each, f"{name}_{field}") for field, each in _fields(value).items()]
+class Columns:
+    def __init__(self, chain: Chain, scalars: Scalars) -> None:
+        self.chain, self.scalars = chain, scalars
+        self.shapes: dict[str, Shape] = {}
+
+    def add(self, name: str, query: exp.Query) -> str:
+        """Adds a query, whose sources are steps already, to the chain."""
+        if qualify := query.args.pop("qualify", None):
+            assert isinstance(query, exp.Select)
+            inner = self.add(f"{name}_all", query.select(qualify.this.as_("qualifies"), copy=False))
+            return self.add(name, exp.select(exp.Star(except_=[exp.column("qualifies")])).from_(inner).where("qualifies"))
+        first, *others = selects = branches(query)
+        shape, *_ = [_Step(select, self.shapes, self.scalars).spelt_out() for select in selects]
+        for select in others:
+            names = zip(select.expressions, first.named_selects, strict=True)
+            select.set("expressions", [each.unalias().as_(alias) for each, alias in names])
+            shape.constants.clear()
+        name = self.chain.add(name, query)
+        self.shapes[name] = shape
+        return name
+
+
+class _Step:
+    """One SELECT, and the names that it can see."""
+
+    def __init__(self, select: exp.Select, shapes: dict[str, Shape], scalars: Scalars) -> None:
+        self.select, self.scalars = select, scalars
+        self.inputs: dict[str, dict[str, exp.Expr]] = {}
+        self.aliases: dict[str, exp.Expr] = {}
+        all_sources = sources(select)
+        has_right_join = any(join.side == "RIGHT" for join in select.args.get("joins") or [])
+        for source in all_sources:
+            shape = Shape() if source.this.quoted else shapes[source.name]
+            join = source.parent if isinstance(source.parent, exp.Join) else None
+            constants = {} if has_right_join or (join and join.side) else shape.constants
+            table = source.alias_or_name if len(all_sources) > 1 or select.args.get("order") else None
+            self.inputs[source.alias_or_name] = {
+                name: value.transform(_read_from, table, constants) for name, value in shape.values.items()
+            }
+            if join and join.kind == "CROSS" and constants.keys() == shape.values.keys():
+                join.pop()  # a step of constants has one row
+
+    def spelt_out(self) -> Shape:
+        write_out_windows(self.select)
+        shape, projections = Shape(), list[exp.Expr]()
+        for projection in list(self.select.expressions):
+            for name, value in self._values(projection):
+                self.aliases.setdefault(name, value.copy())
+                if name not in shape.values:
+                    shape.values[name] = shape.flat(name, value, projections)
+        self.select.set("expressions", projections)
+        for clause in [self.select.args.get(key) for key in ("where", "having", "group", "order")]:
+            if clause:
+                self._rewrite(clause)
+        for join in self.select.args.get("joins") or []:
+            if condition := join.args.get("on"):
+                join.set("on", self._expanded(condition))
+        if (group := self.select.args.get("group")) and group.args.pop("all", None):
+            group.set("expressions", [each.unalias().copy() for each in projections if not each.find(exp.AggFunc)])
+        _open_keys(self.select)
+        return shape
+
+    def _rewrite(self, clause: exp.Expr) -> None:
+        for child in list(clause.iter_expressions()):
+            child.replace(self._expanded(child))
+
+    def _values(self, projection: exp.Expr) -> list[tuple[str, exp.Expr]]:
+        star = projection.this if isinstance(projection, exp.Column) else projection
+        if isinstance(star, exp.Star):
+            left_out = {column.name for column in star.args.get("except_") or []}
+            replaced = {each.alias: self._expanded(each.this) for each in star.args.get("replace") or []}
+            return [
+                (name, replaced.get(name, value).copy())
+                for table, values in self.inputs.items()
+                if projection.text("table") in ("", table)
+                for name, value in values.items()
+                if name not in left_out
+            ]
+        value = self._expanded(projection.unalias())
+        for unnest in list(value.find_all(exp.Explode)):
+            item = unnest.this if isinstance(unnest.this, exp.Struct) else self._unnested(unnest.this)
+            if isinstance(item, exp.Struct):
+                return list(fields(item).items())
+            value = item if unnest is value else value
+            unnest.replace(item)
+        if isinstance(value, exp.Anonymous) and value.name == "generate_subscripts":
+            value = exp.column(ITEM)
+        is_named = isinstance(projection, exp.Alias | exp.Column)
+        return [(projection.alias_or_name if is_named else f"value_{len(self.aliases)}", value)]
+
+    def _unnested(self, items: exp.Expr) -> exp.Expr:
+        """Joins a row for each item. Where the items are values of the row, it joins their numbers."""
+        is_written = isinstance(items, exp.Array) and not is_constant(items)
+        joined = exp.convert(list(range(1, len(items.expressions) + 1))) if is_written else items
+        alias = exp.TableAlias(this=exp.to_identifier("sqlroc_items"), columns=[exp.to_identifier(ITEM)])
+        table = exp.Unnest(expressions=[joined.copy()], alias=alias)
+        if self.select.args.get("from_"):
+            self.select.append("joins", exp.Join(this=table, kind="CROSS"))
         else:
-            shape[name] = []
-            flat.append(projection)
-    select.set("expressions", flat)
-    return shape
+            self.select.set("from_", exp.From(this=table))
+        if self.select.args.get("group"):
+            self.select.group_by(ITEM, copy=False)
+        return _picked(items.expressions) if is_written else exp.column(ITEM)
+
+    def _expanded(self, node: exp.Expr) -> exp.Expr:
+        root = exp.Tuple(expressions=[node.copy()])
+        for column in list(root.find_all(exp.Column)):
+            if (value := self._resolved(column)) is not None:
+                column.replace(bracketed(value.copy(), column))
+        return self.scalars.expand(root.transform(self.scalars.each_item, copy=False).expressions[0])
+
+    def _resolved(self, column: exp.Column) -> exp.Expr | None:
+        """As in DuckDB: a source's column, or else an alias of this SELECT, or else a source's whole row."""
+        name, *path = [part.name for part in column.parts]
+        if path and path[0] in self.inputs.get(name, {}):
+            value = self.inputs[name][path.pop(0)]
+        elif found := [values[name] for values in self.inputs.values() if name in values]:
+            value = found[0]
+        elif column.this.quoted:
+            return None
+        elif name in self.aliases:
+            value = self.aliases[name]
+        elif name in self.inputs and not path:
+            value = struct({key: each.copy() for key, each in self.inputs[name].items()})
+        else:
+            return None
+        for key in path:
+            assert isinstance(value, exp.Struct), column
+            value = fields(value)[key]
+        return value
 
 
-def _named(value: exp.Expr, name: str) -> exp.Expr:
-    return value if isinstance(value, exp.Column) and value.name == name else exp.alias_(value, name)
+def _read_from(node: exp.Expr, table: str | None, constants: dict[str, exp.Expr]) -> exp.Expr:
+    if not isinstance(node, exp.Column):
+        return node
+    return constants[node.name].copy() if node.name in constants else exp.column(node.name, table)
 
 
-def _fields(struct: exp.Struct) -> dict[str, exp.Expr]:
-    return {field.this.name: field.expression for field in struct.expressions}
+def _picked(items: list[exp.Expr]) -> exp.Expr:
+    """The item of the joined number."""
+    if isinstance(items[0], exp.Struct):
+        each_fields = [fields(each) for each in items if isinstance(each, exp.Struct)]
+        return struct({key: _picked([each[key] for each in each_fields]) for key in each_fields[0]})
+    cases = [exp.If(this=exp.convert(number), true=item) for number, item in enumerate(items, start=1)]
+    return exp.Case(this=exp.column(ITEM), ifs=cases)
 
 
-def _without_star(projection: exp.Expr, inputs: dict[str, Shape]) -> list[exp.Expr]:
-    star = projection.this if isinstance(projection, exp.Column) else projection
-    if not isinstance(star, exp.Star):
-        return [projection]
-    left_out = {column.name for column in star.args.get("except_") or []}
-    replaced = {alias.alias: alias for alias in star.args.get("replace") or []}
-    return [
-        replaced.get(name) or exp.column(name, table if len(inputs) > 1 else None)
-        for table, shape in inputs.items()
-        if projection.text("table") in ("", table)
-        for name in shape
-        if name not in left_out
-    ]
+def _open_keys(select: exp.Select) -> None:
+    """In GROUP BY, PARTITION BY and ORDER BY, a struct stands for its fields, and a constant for nothing."""
 
+    def parts(key: exp.Expr) -> list[exp.Expr]:
+        if isinstance(key, exp.Ordered):
+            return [exp.Ordered(**key.args | {"this": each}) for each in parts(key.this)]
+        if isinstance(key, exp.Struct):
+            return [part for each in fields(key).values() for part in parts(each)]
+        if isinstance(key, exp.Paren | exp.Tuple):
+            return [exp.Tuple(expressions=[part for each in key.iter_expressions() for part in parts(each)])]
+        return [] if is_constant(key) else [key.copy()]
 
-def _open_structs(select: exp.Select, visible: Shape, tables: set[str]) -> None:
-    """A field becomes its column, and a whole struct its fields: a list in a clause, pairs in a comparison."""
-    for column in list(select.find_all(exp.Column)):
-        parts = [part.name for part in column.parts]
-        table = parts.pop(0) if len(parts) > 1 and parts[0] in tables else None
-        name, *field = parts
-        if field:
-            column.replace(exp.column(f"{name}_{field[0]}", table))
-        elif fields := visible.get(name):
-            opened = [exp.column(f"{name}_{each}", table) for each in fields]
-            struct = exp.Struct(
-                expressions=[
-                    exp.PropertyEQ(this=exp.to_identifier(key), expression=each)
-                    for key, each in zip(fields, opened, strict=True)
-                ]
-            )
-            if column.parent is select:
-                column.replace(exp.alias_(struct, name))
-            elif isinstance(column.parent, exp.Alias | exp.Explode | exp.NullSafeEQ):
-                column.replace(struct)
-            else:
-                column.replace(opened)
-    for comparison in list(select.find_all(exp.NullSafeEQ)):
-        if isinstance(comparison.left, exp.Struct) and isinstance(comparison.right, exp.Struct):
-            pairs = zip(_fields(comparison.left).values(), _fields(comparison.right).values(), strict=True)
-            comparison.replace(exp.and_(*(exp.NullSafeEQ(this=left, expression=right) for left, right in pairs)))
-
-
-def prune(chain: Chain) -> None:
-    """Keeps the steps and columns that the last step needs. Checks stay, because WHERE clauses depend on them."""
-    steps, last = chain.steps, chain.last
-    needed = {last: set(steps[last].named_selects)}
-    for name in reversed(steps):
-        if name not in needed:
-            continue
-        query = steps[name]
-        keep = [column in needed[name] for column in query.named_selects]
-        for select in branches(query):
-            if name != last:
-                select.set("order", select.args.get("order") if select.args.get("limit") else None)
-                if not select.args.get("distinct") and not query.args.get("distinct"):
-                    select.set(
-                        "expressions", [each for each, kept in zip(select.expressions, keep, strict=True) if kept]
-                    )
-            _drop_unused_windows(select)
-            for source in sources(select):
-                needed.setdefault(source.name, set()).update(
-                    column.name for column in select.find_all(exp.Column) if column.table in ("", source.alias_or_name)
-                )
-    chain.steps = {name: query for name, query in steps.items() if name in needed}
-
-
-def _drop_unused_windows(select: exp.Select) -> None:
-    used = {window.text("alias") for each in select.expressions for window in each.find_all(exp.Window)}
-    select.set("windows", [window for window in select.args.get("windows") or [] if window.name in used])
+    for node in reversed(list(select.find_all(exp.Group, exp.GroupingSets, exp.Order, exp.Window))):
+        clause = "partition_by" if isinstance(node, exp.Window) else "expressions"
+        keys = [part for key in node.args.get(clause) or [] for part in parts(key)]
+        node.set(clause, list({key.sql(): key for key in keys}.values()))
+        if isinstance(node, exp.Order) and not keys:
+            node.pop()

@@ -1,99 +1,66 @@
 """Works out the parts of a query that depend only on its arguments. DuckDB computes them, with the real macros."""
 
-# sqlglot's simplify is no substitute. It changes floating-point results (x + 0.1 = 0.3 becomes x = 0.2, and
-# x * (y * z) loses its brackets), and it leaves casts, IN and CASE on constants as they are.
-
+import math
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
 import sqlglot
 from sqlglot import exp
 
-from sqlroc.catalog.macros import all_macros
 from sqlroc.catalog.quoting import literal
 from sqlroc.database.connections import session
 
-_CONSTANT = (exp.Literal, exp.Boolean, exp.Null, exp.Array, exp.Cast, exp.DataType, exp.Paren, exp.Neg)
-_OPERATORS = (
-    exp.EQ,
-    exp.NEQ,
-    exp.GT,
-    exp.GTE,
-    exp.LT,
-    exp.LTE,
-    exp.Is,
-    exp.In,
-    exp.Between,
-    exp.Connector,
-    exp.Not,
-    exp.DPipe,
-    exp.Add,
-    exp.Sub,
-)
+_TYPES = ("double", "boolean", "bigint", "int", "text", "varchar", "array")
 
 
 def is_constant(node: exp.Expr) -> bool:
-    return all(isinstance(each, _CONSTANT) for each in node.walk())
+    if isinstance(node, exp.Cast):
+        return node.to.is_type(*_TYPES) and is_constant(node.this)
+    if isinstance(node, exp.Array | exp.Paren | exp.Neg):
+        return all(map(is_constant, node.iter_expressions()))
+    return isinstance(node, exp.Literal | exp.Boolean | exp.Null)
+
+
+def is_null(node: exp.Expr) -> bool:
+    return isinstance(node.this if isinstance(node, exp.Cast) else node, exp.Null)
 
 
 def value(node: exp.Expr) -> Any:
-    return _evaluate(node.sql("duckdb"))
+    return _evaluate(node.sql("duckdb"))[0]
 
 
-@lru_cache(maxsize=4096)
-def _evaluate(expression: str) -> Any:
+def evaluated(node: exp.Expr) -> exp.Expr:
+    return _as_node(*_evaluate(node.sql("duckdb")))
+
+
+@lru_cache(maxsize=16384)
+def _evaluate(expression: str) -> tuple[Any, str]:
     with session(None) as con:
-        return con.execute(f"SELECT {expression}").fetchall()[0][0]
+        ((found, kind),) = con.execute(f"SELECT x, typeof(x) FROM (SELECT {expression} AS x)").fetchall()
+    return found, kind
 
 
-def _as_node(expression: str) -> exp.Expr:
-    return sqlglot.parse_one(literal(_evaluate(expression)), dialect="duckdb")
+def _as_node(found: Any, kind: str = "DOUBLE") -> exp.Expr:
+    match found:
+        case None:  # Some engines take a bare NULL for text, or for an integer.
+            return exp.cast(exp.null(), kind) if kind in ("DOUBLE", "BOOLEAN", "VARCHAR") else exp.null()
+        case dict():
+            return struct({name: _as_node(each) for name, each in found.items()})
+        case list():
+            return exp.Array(expressions=[_as_node(each) for each in found])
+        case float() if not math.isfinite(found):
+            return exp.cast(exp.Literal.string(repr(found).replace("inf", "Infinity").replace("nan", "NaN")), "DOUBLE")
+        case float() | Decimal():  # The exponent makes it a DOUBLE.
+            digits = repr(float(found))
+            return sqlglot.parse_one(digits if "e" in digits else f"{digits}e0")
+    return sqlglot.parse_one(literal(found), dialect="duckdb")
 
 
-def call(name: str, arguments: list[exp.Expr]) -> exp.Expr | None:
-    """The result of a macro on constant arguments; None where it must wait for rows."""
-    is_ours = name != "sqlroc_fail" and any(macro.name == name for macro in all_macros())
-    if not is_ours or not all(map(is_constant, arguments)):
-        return None
-    expression = f"{name}({', '.join(each.sql('duckdb') for each in arguments)})"
-    return None if isinstance(_evaluate(expression), dict) else _as_node(expression)
+def struct(values: dict[str, exp.Expr]) -> exp.Struct:
+    pairs = (exp.PropertyEQ(this=exp.to_identifier(name), expression=each) for name, each in values.items())
+    return exp.Struct(expressions=list(pairs))
 
 
-def simplified(node: exp.Expr) -> exp.Expr:
-    """The node, whose children are simplified already, without constant operations and dead branches."""
-    if isinstance(node, _OPERATORS) and all(map(is_constant, node.iter_expressions())):
-        return _as_node(node.sql("duckdb"))
-    match node:
-        case exp.Paren(this=exp.Literal() | exp.Boolean() | exp.Null() | exp.Column() | exp.Paren() as inner):
-            return exp.Tuple(expressions=[inner]) if isinstance(node.parent, exp.GroupingSets) else inner
-        case exp.And() | exp.Or():
-            neutral = exp.Boolean(this=isinstance(node, exp.And))
-            return node.right if node.left == neutral else node.left if node.right == neutral else node
-        case exp.DPipe(
-            this=exp.DPipe(expression=exp.Literal(is_string=True) as left),
-            expression=exp.Literal(is_string=True) as right,
-        ):
-            return exp.DPipe(this=node.this.this.copy(), expression=exp.Literal.string(left.name + right.name))
-        case exp.Bracket(this=exp.Struct() as struct, expressions=[exp.Literal() as key]):
-            (field,) = (each for each in struct.expressions if each.this.name == key.name)
-            return field.expression  # type: ignore[no-any-return]
-        case exp.ArrayContains(this=exp.Array() as items):
-            return node.expression.isin(*items.expressions)  # type: ignore[no-any-return]
-        case exp.Case():
-            return _without_dead_branches(node)
-    return node
-
-
-def _without_dead_branches(case: exp.Case) -> exp.Expr:
-    live, default = [], case.args.get("default")
-    for branch in case.args["ifs"]:
-        if not is_constant(branch.this) or (case.this and not is_constant(case.this)):
-            live.append(branch)
-        elif value(case.this.eq(branch.this) if case.this else branch.this):
-            default = branch.args["true"]
-            break
-    if not live:
-        return default or exp.null()
-    case.set("ifs", live)
-    case.set("default", default)
-    return case
+def fields(node: exp.Struct) -> dict[str, exp.Expr]:
+    return {each.this.name: each.expression for each in node.expressions}

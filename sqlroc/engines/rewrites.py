@@ -1,42 +1,80 @@
-"""Passes for every engine, which keep a result's values as they are."""
+"""Passes that keep DuckDB's meaning on engines whose own rules differ. Each dialect lists those that it needs."""
+
+import re
+from functools import reduce
 
 from sqlglot import exp
 
-from sqlroc.engines.chain import Chain, branches
+from sqlroc.engines.chain import Chain
+from sqlroc.engines.constants import is_constant, is_null
 
 
-def complete_windows(chain: Chain) -> None:
-    """Each named window in full, which Spark needs, and none with a frame that shrinks.
-
-    PostgreSQL and Spark add such a frame up anew for every row. In the opposite order it grows instead.
-    """
-    for select in (select for query in chain.steps.values() for select in branches(query)):
-        windows = {window.name: window for window in select.args.get("windows") or []}
-        for window in windows.values():
-            if base := windows.get(window.text("alias")):
-                window.set("alias", None)
-                window.set("partition_by", [key.copy() for key in base.args["partition_by"]])
-                window.set("order", base.args["order"].copy())
-            frame = window.args.get("spec")
-            if frame and frame.text("start_side").upper() == "FOLLOWING":
-                (key,) = window.args["order"].expressions
-                key.set("desc", not key.args.get("desc"))
-                growing = {
-                    "start": "UNBOUNDED",
-                    "start_side": "PRECEDING",
-                    "end": frame.args["start"],
-                    "end_side": "PRECEDING",
-                }
-                window.set("spec", exp.WindowSpec(kind="ROWS", **growing))
+def native_calls(chain: Chain) -> None:
+    """native.f(x) in a stand-in is the engine's own f, which sqlglot must not take for DuckDB's."""
+    chain.replace(exp.Dot, lambda call: call.expression if call.this.name == "native" else None)
 
 
-def bigint_points(chain: Chain) -> None:
-    """Spark's row number is an INT."""
-    cast_to_bigint(chain.result, {"point"})
+def replace_everywhere(chain: Chain) -> None:
+    """For an engine whose regexp_replace() replaces every match, and has no flag to ask for that."""
+    chain.replace(exp.RegexpReplace, lambda call: call.set("modifiers", None))
 
 
-def cast_to_bigint(query: exp.Query, names: set[str]) -> None:
-    for select in branches(query):
-        for projection in list(select.expressions):
-            if (name := projection.alias_or_name) in names:
-                projection.replace(exp.cast(projection.unalias(), "BIGINT").as_(name))
+def plain_numbers(chain: Chain) -> None:
+    """0.5 is a DOUBLE and not a decimal, a division by 0 is no error, and a truth is cast to an INT."""
+
+    def as_double(number: exp.Literal) -> None:
+        if number.is_number and "." in number.name and "e" not in number.name:
+            number.set("this", f"{number.name}e0")
+
+    def safely(division: exp.Div) -> None:
+        division.set("safe", False)
+        if not isinstance(division.expression, exp.Literal | exp.Nullif):
+            division.set("expression", exp.Nullif(this=division.expression.unnest(), expression=exp.convert(0)))
+
+    def counted(cast: exp.Cast) -> exp.Expr | None:
+        is_truth = isinstance(cast.this.unnest(), exp.Predicate) and cast.to.is_type(*exp.DataType.INTEGER_TYPES)
+        return exp.cast(cast.this, "INT") if is_truth else None
+
+    chain.replace(exp.Literal, as_double)
+    chain.replace(exp.Div, safely)
+    chain.replace(exp.Cast, counted)
+
+
+def inert_text(chain: Chain) -> None:
+    """Text stays text. A backslash follows PostgreSQL's settings, and Spark and templates look for braces."""
+
+    def spelt(text: exp.Literal) -> exp.Expr | None:
+        parts = [each for each in re.split(r"(\\|(?<=\$)\{|\{(?=[{%#]))", text.name) if each]
+        if not text.is_string or parts in ([text.name], []) and text.name != "\\":
+            return None
+        pieces = [exp.func("chr", str(ord(each))) if each in "\\{" else exp.Literal.string(each) for each in parts]
+        return reduce(lambda left, right: exp.DPipe(this=left, expression=right), pieces)
+
+    chain.replace(exp.Literal, spelt)
+
+
+def extremes_skip_nulls(chain: Chain) -> None:
+    """For an engine whose least() and greatest() are NULL where any argument is."""
+
+    def skipping(extreme: exp.Expr) -> exp.Expr:
+        values = [each for each in extreme.iter_expressions() if not is_null(each)] or [extreme.this]
+        constants = [each for each in values if is_constant(each)]
+        first, *others = [
+            each if is_constant(each) else exp.func("coalesce", each, *(constants or [v for v in values if v is not each]))
+            for each in values
+        ] if len(values) > 1 else values
+        return type(extreme)(this=first, expressions=others, ignore_nulls=False) if others else first
+
+    chain.replace((exp.Least, exp.Greatest), skipping)
+
+
+def joins_by_text(chain: Chain) -> None:
+    """For an engine that hashes a join only on plain equality, and so not on IS NOT DISTINCT FROM."""
+
+    def hashed(match: exp.NullSafeEQ) -> exp.Expr | None:
+        if not isinstance(match.find_ancestor(exp.Join, exp.Select), exp.Join):
+            return None
+        left, right = (exp.func("coalesce", exp.cast(each, "TEXT"), "''") for each in match.iter_expressions())
+        return exp.and_(left.eq(right), match.copy())
+
+    chain.replace(exp.NullSafeEQ, hashed)

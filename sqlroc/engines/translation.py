@@ -1,7 +1,7 @@
 """Turns a DuckDB query over sqlroc's macros into one that stands alone on an engine."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import sqlglot
 from sqlglot import exp
@@ -9,50 +9,91 @@ from sqlglot import exp
 from sqlroc.catalog.macros import Macro, all_macros, parse, read_sql
 from sqlroc.catalog.names import refuse_clashes
 from sqlroc.catalog.quoting import literal
-from sqlroc.engines import columns, rewrites
-from sqlroc.engines.chain import Chain, branches
+from sqlroc.database.connections import session
+from sqlroc.engines.chain import Chain
 from sqlroc.engines.inlining import Inliner
+from sqlroc.engines.pruning import prune
+from sqlroc.engines.rewrites import native_calls
+from sqlroc.engines.windows import growing_frames
 
 Pass = Callable[[Chain], None]
 
-PASSES: tuple[Pass, ...] = (
-    columns.spell_out,
-    rewrites.complete_windows,
-    columns.prune,
-    rewrites.bigint_points,
-)
+SHARED_FILES = ("standalone.sql", "sweep.sql", "distributions.sql")
+SHARED_PASSES: tuple[Pass, ...] = (prune, growing_frames, native_calls)
 
 
 @dataclass(frozen=True)
 class Dialect:
     name: str  # also sqlglot's name for it
     macro_files: tuple[str, ...]  # in sql/engines; each one's macros replace DuckDB's and those of the files before
-    passes: tuple[Pass, ...] = ()  # run after PASSES
+    passes: tuple[Pass, ...] = ()
     has_views: bool = False
 
 
-def translate(query: str, dialect: Dialect, *, weighted: bool, real_names: dict[str, str]) -> str:
-    """`real_names` renames columns of the result."""
-    chain = _inlined(query, dialect, weighted)
-    for rewrite in (*PASSES, *dialect.passes):
+@dataclass
+class Table:
+    """A table of the user's, read under plain aliases."""
+
+    name: str
+    columns: dict[str, str] = field(default_factory=dict)  # the SQL of each alias
+    made_up: dict[str, str] = field(default_factory=dict)  # a value for each alias, to try the query on
+
+    def add(self, alias: str, column: str, made_up: str) -> str:
+        self.columns[alias], self.made_up[alias] = column, made_up
+        return alias
+
+
+@dataclass
+class Query:
+    tables: dict[str, Table]  # by the name under which `body` reads each
+    body: str  # further CTEs, each after a comma, and the SELECT
+    real_names: dict[str, str] = field(default_factory=dict)  # the user's name for each alias of a key
+    is_weighted: bool = False
+
+    def text(self, *, made_up: bool = False) -> str:
+        steps = []
+        for step, table in self.tables.items():
+            values = (f"{sql} AS {alias}" for alias, sql in (table.made_up if made_up else table.columns).items())
+            steps.append(f"{step} AS (SELECT {', '.join(values)}{'' if made_up else f' FROM {table.name}'})")
+        return f"WITH {', '.join(steps)}\n{self.body}"
+
+
+def translate(query: Query, dialect: Dialect) -> exp.Query:
+    types = _tried(query)
+    chain = _inlined(query, dialect)
+    result = chain.result
+    # An engine's own sum may be a decimal, and its row number an INT. DuckDB's follow the type of the weights.
+    casts = {} if dialect.name == "duckdb" else types
+    result.set("expressions", [_finished(each, casts, query.real_names) for each in result.expressions])
+    refuse_clashes([name.lower() for name in result.named_selects])
+    for rewrite in (*SHARED_PASSES, *dialect.passes):
         rewrite(chain)
-    for select in branches(chain.result):
-        select.set("expressions", [_renamed(each, real_names) for each in select.expressions])
-    refuse_clashes([name.lower() for name in chain.result.named_selects])
-    final = chain.as_query()
-    return final.sql(dialect.name, pretty=True, max_text_width=110, unsupported_level=sqlglot.ErrorLevel.RAISE)
+    return chain.as_query()
 
 
-def _inlined(query: str, dialect: Dialect, weighted: bool) -> Chain:
-    replacements = [macro for name in dialect.macro_files for macro in parse(read_sql("engines", name))]
-    replacements.append(Macro("sqlroc_is_weighted", "", False, literal(weighted)))
-    if not weighted:
-        replacements.append(Macro("sqlroc_has_weight", "weight", False, "true"))
-    inliner = Inliner([*all_macros(), *replacements])
-    last = inliner.add("sqlroc_final", sqlglot.parse_one(query, dialect="duckdb"), {})
-    return Chain(inliner.steps, last, weighted)
+def printed(query: exp.Expr, dialect: Dialect) -> str:
+    return query.sql(dialect.name, pretty=True, max_text_width=110, unsupported_level=sqlglot.ErrorLevel.RAISE)
 
 
-def _renamed(projection: exp.Expr, real_names: dict[str, str]) -> exp.Expr:
-    name = projection.alias_or_name
-    return exp.alias_(projection.unalias(), real_names[name], quoted=True) if name in real_names else projection
+def _tried(query: Query) -> dict[str, str]:
+    """The result's types. The real macro runs on a made-up row, so a bad argument fails now and not on the engine."""
+    with session(None) as con:
+        result = con.execute(query.text(made_up=True))
+        result.fetchall()
+        return {name: str(kind) for name, kind, *_ in result.description or []}
+
+
+def _inlined(query: Query, dialect: Dialect) -> Chain:
+    stand_ins = [macro for name in (*SHARED_FILES, *dialect.macro_files) for macro in parse(read_sql("engines", name))]
+    stand_ins.append(Macro("sqlroc_is_weighted", "", False, literal(query.is_weighted)))
+    inliner = Inliner([*all_macros(), *stand_ins], query.real_names)
+    inliner.add("sqlroc_final", sqlglot.parse_one(query.text(), dialect="duckdb"), {})
+    return inliner.chain
+
+
+def _finished(projection: exp.Expr, types: dict[str, str], real_names: dict[str, str]) -> exp.Expr:
+    name, value = projection.alias_or_name, projection.unalias()
+    if types.get(name) in ("BIGINT", "DOUBLE"):
+        return exp.cast(value, types[name]).as_(name)
+    is_users = name in real_names or (isinstance(projection, exp.Alias) and projection.args["alias"].quoted)
+    return value.as_(real_names.get(name, name), quoted=True) if is_users else projection

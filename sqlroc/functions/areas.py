@@ -18,7 +18,7 @@ from sqlroc.functions.arguments import (
 )
 
 
-@declared(standalone=True)
+@declared()
 def auc(
     data: Data,
     label: Outcome,
@@ -56,7 +56,7 @@ def auc(
     """
 
 
-@declared(standalone=True)
+@declared()
 def average_precision(
     data: Data,
     label: Outcome,
@@ -127,7 +127,7 @@ def partial_auc(
     """
 
 
-@declared(standalone=True)
+@declared()
 def model_summary(
     data: Data,
     label: Outcome,

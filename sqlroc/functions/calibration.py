@@ -64,7 +64,7 @@ def calibration_table(
     """
 
 
-@declared()
+@declared(duckdb_only="its logistic fit takes an unknown number of rounds")
 def calibration_summary(
     data: Data,
     label: Outcome,
@@ -106,7 +106,7 @@ def calibration_summary(
     """
 
 
-@declared()
+@declared(duckdb_only="a convex hull is found by recursion")
 def isotonic_calibration(
     data: Data,
     label: Outcome,

@@ -27,7 +27,7 @@ def _classes_from_names(arguments: dict[str, Any]) -> None:
         arguments["classes"] = [score.meta.output_name() if isinstance(score, pl.Expr) else score for score in scores]
 
 
-@declared(standalone=True)
+@declared()
 def confusion_matrix(
     data: Data,
     actual: Class,

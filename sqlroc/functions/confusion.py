@@ -22,7 +22,7 @@ from sqlroc.functions.arguments import (
 )
 
 
-@declared(standalone=True)
+@declared()
 def confusion_at(
     data: Data,
     label: Outcome,
@@ -71,7 +71,7 @@ def confusion_at(
     """
 
 
-@declared(standalone=True)
+@declared()
 def threshold_sweep(
     data: Data,
     label: Outcome,

@@ -20,7 +20,7 @@ from sqlroc.functions.arguments import (
 )
 
 
-@declared(standalone=True)
+@declared()
 def roc_points(
     data: Data,
     label: Outcome,
@@ -60,7 +60,7 @@ def roc_points(
     """
 
 
-@declared(standalone=True)
+@declared()
 def cost_curve(
     data: Data,
     label: Outcome,
@@ -143,7 +143,7 @@ def cost_ratio_curves(
     """
 
 
-@declared(standalone=True)
+@declared()
 def pr_points(
     data: Data,
     label: Outcome,
@@ -179,7 +179,7 @@ def pr_points(
     """
 
 
-@declared(standalone=True)
+@declared()
 def gains_table(
     data: Data,
     label: Outcome,
@@ -256,7 +256,7 @@ def decision_curve(
     """
 
 
-@declared(stacks_scores_as="model")
+@declared(stacks_scores_as="model", duckdb_only="a convex hull is found by recursion")
 def roc_hull(
     data: Data,
     label: Outcome,

@@ -21,7 +21,7 @@ from sqlroc.functions.arguments import (
 )
 
 
-@declared(standalone=True)
+@declared()
 def corner_cutoff(
     data: Data,
     label: Outcome,
@@ -59,7 +59,7 @@ def corner_cutoff(
     """
 
 
-@declared(standalone=True, duckdb_only=("confidence", "weight_kind"))
+@declared()
 def best_cutoff(
     data: Data,
     label: Outcome,
@@ -240,7 +240,7 @@ def apply_cutoffs(
     """
 
 
-@declared(standalone=True)
+@declared()
 def youden_cutoff(
     data: Data,
     label: Outcome,
@@ -282,7 +282,7 @@ def youden_cutoff(
     """
 
 
-@declared(standalone=True)
+@declared()
 def min_cost_cutoff(
     data: Data,
     label: Outcome,
@@ -336,7 +336,7 @@ def min_cost_cutoff(
     """
 
 
-@declared()
+@declared(duckdb_only="a convex hull is found by recursion")
 def share_budget(
     data: Data,
     label: Outcome,

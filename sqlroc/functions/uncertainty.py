@@ -23,7 +23,7 @@ from sqlroc.functions.arguments import (
 )
 
 
-@declared(standalone=True)
+@declared()
 def auc_ci(
     data: Data,
     label: Outcome,
@@ -304,7 +304,7 @@ def validate_cutoff(
     """
 
 
-@declared()
+@declared(duckdb_only="its draws come from DuckDB's hash")
 def bootstrap_cutoff(
     data: Data,
     label: Outcome,

@@ -110,7 +110,7 @@ def test_register_leaves_a_read_only_file_alone(path):
     with sqlroc.connect(path, read_only=True) as con:
         sqlroc.register(con)
         assert con.execute(AUC).fetchall() == [(1,)]
-        assert "sqlroc_udf_twice_wins" in str(con.execute(f"EXPLAIN (FORMAT json) {AUC}").fetchall())
+        assert "sqlroc_udf_auc" in str(con.execute(f"EXPLAIN (FORMAT json) {AUC}").fetchall())
     assert path.read_bytes() == before
 
 

@@ -38,7 +38,7 @@ def test_the_number_of_pairs_may_exceed_32_bits():
     row = pl.int_range(200_000, dtype=pl.Int32, eager=True)
     y, s = row % 2, row + 40_000 * (row % 2)
     assert on(sqlroc.auc, y, s).select("auc", "n_pos", "n_neg").row(0) == close((0.680004, 100_000, 100_000))
-    interval = on(sqlroc.auc_ci, y, s).select(pl.col("se") ** 2 * 1e6, "ci_low", "ci_high").row(0)
+    interval = on(sqlroc.auc_ci, y, s, method="delong").select(pl.col("se") ** 2 * 1e6, "ci_low", "ci_high").row(0)
     assert interval == close((1.3653341866218662, 0.6777138307804021, 0.682294169219598))
 
 
@@ -107,5 +107,6 @@ def test_of_equally_good_cutoffs_the_one_that_flags_fewest_wins():
         pytest.param([0, 0, 0, 1, 0, 1, 1, 1], (15 / 16, 128**-0.5, 0.7642620219562902, 1), id="clipped"),
     ],
 )
-def test_intervals_at_the_edge(y, wanted):
-    assert on(sqlroc.auc_ci, y, range(len(y))).select("auc", "se", "ci_low", "ci_high").row(0) == close(wanted)
+def test_delongs_plain_intervals_at_the_edge(y, wanted):
+    found = on(sqlroc.auc_ci, y, range(len(y)), method="delong")
+    assert found.select("auc", "se", "ci_low", "ci_high").row(0) == close(wanted)

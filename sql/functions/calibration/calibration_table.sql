@@ -40,14 +40,20 @@ FROM sqlroc_points(
 ) AS p CROSS JOIN sqlroc_given AS given
 WHERE point > 0;
 
+-- The bins between the edges of `arguments`.
+CREATE OR REPLACE MACRO sqlroc_listed_edges(arguments) AS TABLE
+WITH upper_edges AS (SELECT DISTINCT unnest(list_append(edges, 1)) AS bin_high FROM query_table(arguments))
+SELECT
+    row_number() OVER (ORDER BY bin_high ASC) AS bin, lag(bin_high, 1, 0) OVER (ORDER BY bin_high ASC) AS bin_low,
+    bin_high
+FROM upper_edges
+WHERE bin_high > 0;
+
 CREATE OR REPLACE MACRO sqlroc_listed_bins(probabilities) AS TABLE
 WITH kept_rows AS MATERIALIZED (FROM sqlroc_narrow(probabilities)),
 listed_edges AS MATERIALIZED (
-    SELECT
-        row_number() OVER (ORDER BY bin_high ASC) AS bin, lag(bin_high, 1, 0) OVER (ORDER BY bin_high ASC) AS bin_low, bin_high,
-        sqlroc_cut(bin_high, (SELECT is_float FROM kept_rows LIMIT 1), false) AS cut
-    FROM (SELECT DISTINCT unnest(list_append(given.edges, 1)) AS bin_high FROM sqlroc_given AS given)
-    WHERE bin_high > 0
+    SELECT *, sqlroc_cut(bin_high, (SELECT is_float FROM kept_rows LIMIT 1), false) AS cut
+    FROM sqlroc_listed_edges('sqlroc_given')
 ),
 cuts AS (SELECT list(cut) AS cuts FROM listed_edges),
 near_points AS (

@@ -56,7 +56,7 @@ sqlroc_result AS (
         sqlroc_accuracy(tp, fp, fn, tn) AS accuracy, n_missing
     FROM sqlroc_classes
     WHERE class IS NOT NULL
-    UNION ALL BY NAME
-    FROM sqlroc_averages
+    UNION ALL
+    SELECT grp, place, NULL, average, support, precision, recall, f1, accuracy, n_missing FROM sqlroc_averages
 )
 FROM sqlroc_output('sqlroc_result', group_by);

@@ -9,17 +9,19 @@ CREATE OR REPLACE MACRO sqlroc_vertical_samples(fold_rows) AS TABLE
 WITH spans AS (
     -- A step that adds negatives covers the samples from its left end up to, but not at, its right end.
     SELECT
-        *,
-        sqlroc_first_sample(fp - neg, n_neg, steps) AS first_sample,
-        sqlroc_first_sample(fp, n_neg, steps) + CAST(tn = 0 AS BIGINT) AS next_sample
+        p.*, given.steps,
+        sqlroc_first_sample(fp - neg, n_neg, given.steps) AS first_sample,
+        sqlroc_first_sample(fp, n_neg, given.steps) + CAST(tn = 0 AS BIGINT) AS next_sample
     FROM sqlroc_refine(
         fold_rows, sqlroc_first_sample(fp - neg, n_neg, given.steps) < sqlroc_first_sample(fp, n_neg, given.steps),
-        given.steps)
-    CROSS JOIN sqlroc_given AS given
+        given.steps
+    ) AS p CROSS JOIN sqlroc_given AS given
     WHERE neg > 0 AND n_pos > 0
 ),
 samples AS (
-    SELECT *, unnest(range(first_sample, next_sample)) AS sample_index FROM spans WHERE next_sample > first_sample
+    SELECT *, unnest(generate_series(first_sample, next_sample - 1)) AS sample_index
+    FROM spans
+    WHERE next_sample > first_sample
 )
 SELECT
     grp AS part, sample_index AS point, NULL::DOUBLE AS score, sqlroc_ratio(sample_index, steps) AS fpr,

@@ -4,6 +4,11 @@
 CREATE OR REPLACE MACRO sqlroc_limit(capacity) AS
 CASE WHEN sqlroc_double(capacity) BETWEEN 0 AND 1e300 THEN sqlroc_double(capacity) END;
 
+-- A little less and a little more than the capacity, for the noise in sums of weights.
+CREATE OR REPLACE MACRO sqlroc_within(capacity) AS coalesce(capacity, 1e300) * (1 - sqlroc_margin());
+
+CREATE OR REPLACE MACRO sqlroc_beyond(capacity) AS coalesce(capacity, 1e300) * (1 + sqlroc_margin());
+
 -- A pair's cost is a term of its upper point plus a term of its lower one. So each upper point
 -- needs only the least lower term within reach, which is a window and not a search of all pairs.
 CREATE OR REPLACE MACRO sqlroc_band_rule(points) AS TABLE
@@ -20,7 +25,7 @@ shifted AS (
     SELECT
         *, coalesce(max_reviewed, 1e300) * (1 + 1e-12) + 1e-100 AS span, n_flagged - back * span AS position,
         floor(n_flagged / span) - back AS block
-    FROM terms, (VALUES (0), (1)) AS steps(back)
+    FROM terms CROSS JOIN (SELECT unnest([0, 1]) AS back) AS two_blocks
     WHERE block >= 0 AND (back = 0 OR max_reviewed > 0)
 ),
 reaching AS (
@@ -66,35 +71,41 @@ band_upsides AS (
     GROUP BY grp, score_bin
 ),
 band_edges AS (
+    -- Each bin stands twice: where it begins, and where it ends.
     SELECT
-        b.*, size, CAST(n_flagged AS DOUBLE) AS n_above,
+        b.*, size, at_end,
+        CASE WHEN at_end THEN CAST(n_flagged AS DOUBLE) ELSE best_flagged - sqlroc_margin() * n_flagged END AS n_above,
         flagged_cost - reviewed_cost AS upper_term, reviewed_cost + passed_cost AS lower_term,
         upper_term - coalesce(cost_flagged - cost_reviewed + upper_upside, 0) AS upper_bound,
-        lower_term - coalesce(cost_reviewed - cost_passed + lower_upside, 0) AS lower_bound,
-        coalesce(given.max_reviewed, 1e300) AS capacity,
-        capacity + 2 * max(sqlroc_scored(score, pos, neg, missing)) OVER (PARTITION BY b.grp) AS reach
+        lower_term - coalesce(cost_reviewed - cost_passed + lower_upside, 0) AS lower_bound
     FROM sqlroc_bin_points('bin_steps') AS b
     LEFT JOIN band_upsides AS u ON b.bin = u.score_bin AND b.grp IS NOT DISTINCT FROM u.grp
-    CROSS JOIN sqlroc_given AS given
+    CROSS JOIN (SELECT unnest([false, true]) AS at_end) AS two_ends
 ),
 band_bounds AS (
     SELECT
-        *,
-        upper_term + min(lower_term) OVER (
-            along RANGE BETWEEN CURRENT ROW AND capacity * (1 - sqlroc_margin()) FOLLOWING
-        ) AS best_from_edge,
-        least(
-            upper_bound + min(lower_bound) OVER (along RANGE BETWEEN CURRENT ROW AND reach FOLLOWING),
-            lower_bound + min(upper_bound) OVER (along RANGE BETWEEN reach PRECEDING AND CURRENT ROW)
-        ) AS bound
-    FROM band_edges
-    WINDOW along AS (PARTITION BY grp ORDER BY n_above ASC)
+        e.*,
+        CASE WHEN at_end THEN upper_term + min(CASE WHEN at_end THEN lower_term END) OVER within_reach END
+            AS best_from_edge,
+        CASE
+            WHEN at_end THEN upper_bound + min(lower_bound) OVER below
+            ELSE lower_bound + min(upper_bound) OVER above
+        END AS bound
+    FROM band_edges AS e CROSS JOIN sqlroc_given AS given
+    WINDOW
+        along AS (PARTITION BY grp ORDER BY n_above ASC),
+        within_reach AS (along RANGE BETWEEN CURRENT ROW AND sqlroc_within(given.max_reviewed) FOLLOWING),
+        below AS (along RANGE BETWEEN CURRENT ROW AND sqlroc_beyond(given.max_reviewed) FOLLOWING),
+        above AS (along RANGE BETWEEN sqlroc_beyond(given.max_reviewed) PRECEDING AND CURRENT ROW)
 ),
-band_verdicts AS (
-    SELECT *, bound <= min(best_from_edge) OVER whole + sqlroc_margin() * sum(size) OVER whole AS is_wanted
+band_limits AS (
+    SELECT
+        *, min(bound) OVER (PARTITION BY grp, bin) AS least_bound,
+        min(best_from_edge) OVER whole + sqlroc_margin() * sum(size) OVER whole AS to_beat
     FROM band_bounds
     WINDOW whole AS (PARTITION BY grp)
-)
+),
+band_verdicts AS (SELECT *, least_bound <= to_beat AS is_wanted FROM band_limits WHERE at_end)
 FROM sqlroc_open('binned_rows', 'band_verdicts');
 
 -- The cheapest pair of cutoffs when the rows between them go to a reviewer who decides rightly.

@@ -8,9 +8,10 @@ CREATE OR REPLACE MACRO sqlroc_slice_figures(tp, fp, fn, tn, pos_spread, neg_spr
         sqlroc_kish(tp + fp + fn + tn, pos_spread + neg_spread))
 };
 
--- The other slices' sum.
-CREATE OR REPLACE MACRO sqlroc_of_the_rest(x, grp, feature) AS
-coalesce(sum(x) OVER (PARTITION BY grp, feature ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING EXCLUDE CURRENT ROW), 0);
+-- The other slices' sum: of those before this one and those after it, since a subtraction would leave noise.
+CREATE OR REPLACE MACRO sqlroc_of_the_rest(x, grp, feature, number) AS
+coalesce(sum(x) OVER (PARTITION BY grp, feature ORDER BY number ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
++ coalesce(sum(x) OVER (PARTITION BY grp, feature ORDER BY number ASC ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING), 0);
 
 CREATE OR REPLACE MACRO sqlroc_is_higher(a, n_a, b, n_b) AS CASE WHEN a > b THEN sqlroc_rates_differ(a, n_a, b, n_b) ELSE 0 END;
 
@@ -50,15 +51,20 @@ sqlroc_decided AS (
         CASE WHEN flagged = is_pos THEN 0 WHEN has_costs THEN sqlroc_by_class(is_pos, extra.if_fn, extra.if_fp) ELSE 1 END AS loss
     FROM sqlroc_decide('sqlroc_rows', given.threshold, given.lower_is_positive)
 ),
+sqlroc_numbered_slices AS (
+    SELECT *, row_number() OVER (PARTITION BY grp, feature ORDER BY slice ASC, value ASC NULLS LAST) AS i
+    FROM sqlroc_slices('sqlroc_decided')
+),
 sqlroc_rests AS (
     SELECT
         *,
-        sqlroc_of_the_rest(tp, grp, feature) AS r_tp, sqlroc_of_the_rest(fp, grp, feature) AS r_fp,
-        sqlroc_of_the_rest(fn, grp, feature) AS r_fn, sqlroc_of_the_rest(tn, grp, feature) AS r_tn,
-        sqlroc_of_the_rest(pos_spread, grp, feature) AS r_pos, sqlroc_of_the_rest(neg_spread, grp, feature) AS r_neg,
-        sqlroc_of_the_rest(cost, grp, feature) AS r_cost, sqlroc_of_the_rest(losses, grp, feature) AS r_losses,
-        sqlroc_of_the_rest(squared_losses, grp, feature) AS r_squared
-    FROM sqlroc_slices('sqlroc_decided')
+        sqlroc_of_the_rest(tp, grp, feature, i) AS r_tp, sqlroc_of_the_rest(fp, grp, feature, i) AS r_fp,
+        sqlroc_of_the_rest(fn, grp, feature, i) AS r_fn, sqlroc_of_the_rest(tn, grp, feature, i) AS r_tn,
+        sqlroc_of_the_rest(pos_spread, grp, feature, i) AS r_pos,
+        sqlroc_of_the_rest(neg_spread, grp, feature, i) AS r_neg,
+        sqlroc_of_the_rest(cost, grp, feature, i) AS r_cost, sqlroc_of_the_rest(losses, grp, feature, i) AS r_losses,
+        sqlroc_of_the_rest(squared_losses, grp, feature, i) AS r_squared
+    FROM sqlroc_numbered_slices
 ),
 sqlroc_rated AS (
     SELECT
@@ -89,7 +95,9 @@ sqlroc_result AS (
         CASE WHEN rest.error_rate IS NOT NULL THEN least(1, 1.5 * sqlroc_normal_tails(strongest)) END AS p_value,
         row_number() OVER (
             PARTITION BY grp
-            ORDER BY CASE WHEN has_costs THEN round(excess_cost, 9) ELSE round(error_rate_low - rest.error_rate, 12) END DESC NULLS LAST,
+            ORDER BY
+                round(CASE WHEN has_costs THEN 1e9 * excess_cost ELSE 1e12 * (error_rate_low - rest.error_rate) END)
+                    DESC NULLS LAST,
                 feature ASC, slice ASC, value ASC NULLS LAST
         ) AS place
     FROM sqlroc_tested CROSS JOIN sqlroc_given AS given

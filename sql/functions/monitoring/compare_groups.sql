@@ -49,11 +49,17 @@ sqlroc_parts AS (
 ),
 sqlroc_pairs AS (
     SELECT
-        *, bool_and(has_probabilities) OVER (PARTITION BY grp) IS NOT FALSE AS all_probabilities,
-        any_value(CASE WHEN is_reference THEN {
-            'estimate': estimate, 'low': low, 'high': high, 'size': size, 'variance': variance, 'n_rows': n_rows
-        } END) OVER (PARTITION BY grp, metric) AS b
+        *, coalesce(bool_and(has_probabilities) OVER (PARTITION BY grp), true) AS all_probabilities,
+        {
+            'estimate': max(estimate) FILTER (is_reference) OVER same_metric,
+            'low': max(low) FILTER (is_reference) OVER same_metric,
+            'high': max(high) FILTER (is_reference) OVER same_metric,
+            'size': max(size) FILTER (is_reference) OVER same_metric,
+            'variance': max(variance) FILTER (is_reference) OVER same_metric,
+            'n_rows': max(n_rows) FILTER (is_reference) OVER same_metric
+        } AS b
     FROM sqlroc_with_a_reference('sqlroc_parts', source)
+    WINDOW same_metric AS (PARTITION BY grp, metric)
 ),
 sqlroc_differences AS (
     SELECT
@@ -61,8 +67,10 @@ sqlroc_differences AS (
         CASE WHEN is_delong THEN sqrt(variance + b.variance) END AS se,
         CASE WHEN is_delong THEN sqlroc_welch(variance, n_rows, b.variance, b.n_rows) END AS df,
         se * sqlroc_critical_t(given.z, given.level, df) AS margin,
-        CASE WHEN is_delong THEN abs(sqlroc_statistic(difference, se)) ELSE sqlroc_rates_differ(estimate, size, b.estimate, b.size) END
-            AS statistic
+        CASE
+            WHEN is_delong THEN abs(sqlroc_statistic(difference, se))
+            ELSE sqlroc_rates_differ(estimate, size, b.estimate, b.size)
+        END AS statistic
     FROM sqlroc_pairs AS p CROSS JOIN sqlroc_given AS given
     WHERE NOT is_reference AND (metric = 'auc' OR all_probabilities OR NOT sqlroc_is_default(given.threshold))
 ),
@@ -73,7 +81,7 @@ sqlroc_result AS (
         metric, estimate, b.estimate AS reference_estimate, difference,
         sqlroc_clamp(difference - coalesce(margin, sqrt(power(estimate - low, 2) + power(b.high - b.estimate, 2))), -1, 1) AS ci_low,
         sqlroc_clamp(difference + coalesce(margin, sqrt(power(high - estimate, 2) + power(b.estimate - b.low, 2))), -1, 1) AS ci_high,
-        sqlroc_student_tails(statistic, coalesce(df, 1e300)) AS p_value,
+        sqlroc_student_tails(statistic, coalesce(df, sqlroc_normal_df())) AS p_value,
         sqlroc_ratio(estimate, b.estimate) AS ratio,
         CASE
             WHEN low = 0 AND b.high IS NOT NULL THEN 0

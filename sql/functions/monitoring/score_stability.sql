@@ -30,6 +30,13 @@ SELECT
     CASE WHEN score IS NOT NULL THEN sqlroc_times(weight, weight) END AS squares, true AS is_exact
 FROM query_table(parted_rows);
 
+CREATE OR REPLACE MACRO sqlroc_distinct_scores(parted_rows) AS TABLE
+SELECT
+    grp, part, across_value, is_reference, score,
+    sqlroc_total(weight) AS weight, fsum(scores) AS scores, sum(squares) AS squares, true AS is_exact
+FROM sqlroc_each_score(parted_rows)
+GROUP BY grp, part, across_value, is_reference, score;
+
 -- The same in bins. Those that hold a quantile of the reference are opened, and those where a part's gap could be widest.
 CREATE OR REPLACE MACRO sqlroc_near_scores(parted_rows) AS TABLE
 WITH kept_rows AS MATERIALIZED (SELECT grp, part, across_value, score, weight FROM query_table(parted_rows)),
@@ -73,9 +80,7 @@ opened_rows AS (
 )
 SELECT grp, part, across_value, is_reference, low AS score, weight, scores, squares, is_one_score AS is_exact FROM verdicts WHERE NOT is_open
 UNION ALL
-SELECT grp, part, any_value(across_value), is_reference, score, sqlroc_total(weight), fsum(scores), sum(squares), true
-FROM sqlroc_each_score('opened_rows')
-GROUP BY grp, part, is_reference, score;
+FROM sqlroc_distinct_scores('opened_rows');
 
 -- What a band adds to the PSI. A share of 0 counts as 0.0001.
 CREATE OR REPLACE MACRO sqlroc_band_psi(share, expected) AS
@@ -100,12 +105,12 @@ sqlroc_in_one_pass AS (FROM sqlroc_each_score('sqlroc_parts')),
 sqlroc_in_two_passes AS (FROM sqlroc_near_scores('sqlroc_parts')),
 sqlroc_bands AS (
     SELECT
-        grp, part, any_value(across_value) AS across_value, is_reference, band, fills_band,
+        grp, part, across_value, is_reference, band, fills_band,
         max(n_reference) > 0 AND max(n) > 0 AS is_comparable,
         sqlroc_total(scored) AS in_band, sqlroc_total(s.weight - scored) AS missing, fsum(scores) AS scores,
         sqlroc_ratio(in_band, max(n)) AS share, max(gap) FILTER (is_exact AND s.score IS NOT NULL) AS gap
     FROM sqlroc_against_reference(CASE WHEN sqlroc_is_view_source(source) THEN 'sqlroc_in_one_pass' ELSE 'sqlroc_in_two_passes' END) AS s
-    GROUP BY grp, part, is_reference, band, fills_band
+    GROUP BY grp, part, across_value, is_reference, band, fills_band
 ),
 sqlroc_expected AS (
     -- `if_empty` is what a band of the reference adds where a part has no row in it.
@@ -116,13 +121,13 @@ sqlroc_expected AS (
 ),
 sqlroc_result AS (
     SELECT
-        grp, any_value(across_value) AS across_value, 0 AS place, sqlroc_total(in_band) AS n,
+        grp, across_value, 0 AS place, sqlroc_total(in_band) AS n,
         sqlroc_ratio(fsum(scores), n) AS mean_score,
         CASE WHEN bool_and(is_comparable)
             THEN fsum(sqlroc_band_psi(share, expected)) + sqlroc_beyond_noise(max(all_if_empty), fsum(if_empty)) END AS psi,
         CASE WHEN NOT bool_and(is_comparable) THEN NULL WHEN is_reference THEN 0 ELSE sqlroc_clamp(max(gap), 0, 1) END AS ks,
         sqlroc_total(missing) AS n_missing
     FROM sqlroc_expected
-    GROUP BY grp, part, is_reference
+    GROUP BY grp, part, across_value, is_reference
 )
 FROM sqlroc_output('sqlroc_result', group_by, across := across);

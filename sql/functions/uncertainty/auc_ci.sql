@@ -4,15 +4,17 @@ CREATE OR REPLACE MACRO auc_ci(
     source, label, score, level := 0.95, cluster := NULL, weight_kind := NULL,
     group_by := [], weight := 1, lower_is_positive := false, method := 'adjusted'
 ) AS TABLE
-WITH sqlroc_given(z, method, weight_kind, is_sampling) AS (
-    SELECT sqlroc_z(level), method, CAST(weight_kind AS VARCHAR), CAST(weight_kind AS VARCHAR) = 'sampling'
+WITH sqlroc_given(z, method, weight_kind, is_sampling, is_clustered) AS (
+    SELECT
+        sqlroc_z(level), method, CAST(weight_kind AS VARCHAR), CAST(weight_kind AS VARCHAR) = 'sampling',
+        cluster IS NOT NULL
     WHERE sqlroc_check_level(level) AND sqlroc_check_weight_kind(weight_kind, 1) AND sqlroc_check_auc_method(method)
 ),
 sqlroc_rows AS NOT MATERIALIZED (
     SELECT r.*
     FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive, key := cluster) AS r
     CROSS JOIN sqlroc_given AS given
-    WHERE sqlroc_check_weight_kind(given.weight_kind, r.weight)
+    WHERE sqlroc_check_weight_kind(given.weight_kind, r.weight) AND sqlroc_check_cluster(given.is_clustered, is_pos, r.key)
 ),
 sqlroc_independent AS (FROM sqlroc_areas('sqlroc_rows')),
 sqlroc_lost AS (FROM sqlroc_with_lost('sqlroc_rows')),

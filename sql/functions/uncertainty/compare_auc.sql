@@ -4,15 +4,18 @@ CREATE OR REPLACE MACRO compare_auc(
     source, label, score_a, score_b, level := 0.95, cluster := NULL, weight_kind := NULL,
     group_by := [], weight := 1, lower_is_positive_a := false, lower_is_positive_b := false, method := 'adjusted'
 ) AS TABLE
-WITH sqlroc_given(z, level, is_adjusted, weight_kind, is_sampling, lower_is_positive_b) AS (
+WITH sqlroc_given(z, level, is_adjusted, weight_kind, is_sampling, is_clustered, lower_is_positive_b) AS (
     SELECT
         sqlroc_z(level), sqlroc_double(level), method = 'adjusted', CAST(weight_kind AS VARCHAR),
-        CAST(weight_kind AS VARCHAR) = 'sampling', lower_is_positive_b
+        CAST(weight_kind AS VARCHAR) = 'sampling', cluster IS NOT NULL, lower_is_positive_b
     WHERE sqlroc_check_level(level) AND sqlroc_check_flag('lower_is_positive_b', lower_is_positive_b)
         AND sqlroc_check_auc_method(method)
 ),
 sqlroc_rows AS (
-    FROM sqlroc_pair_input(source, label, score_a, score_b, group_by, weight, lower_is_positive_a, key := cluster)
+    SELECT p.*
+    FROM sqlroc_pair_input(source, label, score_a, score_b, group_by, weight, lower_is_positive_a, key := cluster) AS p
+    CROSS JOIN sqlroc_given AS given
+    WHERE sqlroc_check_cluster(given.is_clustered, is_pos, p.key)
 ),
 sqlroc_lost_by_a AS (SELECT * EXCLUDE (lost), lost AS lost_a FROM sqlroc_with_lost('sqlroc_rows')),
 sqlroc_rows_b AS (FROM sqlroc_other_model('sqlroc_lost_by_a')),
@@ -32,7 +35,10 @@ sqlroc_clustered AS (FROM sqlroc_clustered_se('sqlroc_differences')),
 sqlroc_estimates AS (
     SELECT
         a.*, auc_a - auc_b AS difference, e.se,
-        CASE WHEN given.is_adjusted THEN sqlroc_welch(pos_variance, pos_size, neg_variance, neg_size) ELSE 1e300 END AS df,
+        CASE
+            WHEN given.is_adjusted THEN sqlroc_welch(pos_variance, pos_size, neg_variance, neg_size)
+            ELSE sqlroc_normal_df()
+        END AS df,
         CASE WHEN given.is_adjusted THEN sqlroc_ratio(given.z * given.z, 8 * least(pos_size, neg_size)) ELSE 0 END AS widening
     FROM sqlroc_areas AS a
     LEFT JOIN query_table(CASE WHEN cluster IS NULL THEN 'sqlroc_independent' ELSE 'sqlroc_clustered' END) AS e

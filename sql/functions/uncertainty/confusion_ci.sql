@@ -21,8 +21,7 @@ sqlroc_rows AS (
     SELECT r.*
     FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive, key := cluster) AS r
     CROSS JOIN sqlroc_given AS given
-    WHERE sqlroc_check_weight_kind(given.weight_kind, r.weight)
-        AND CASE WHEN given.is_clustered AND is_pos IS NOT NULL THEN sqlroc_check_cluster(r.key) ELSE true END
+    WHERE sqlroc_check_weight_kind(given.weight_kind, r.weight) AND sqlroc_check_cluster(given.is_clustered, is_pos, r.key)
 ),
 sqlroc_decided AS (FROM sqlroc_decide('sqlroc_rows', given.threshold, given.lower_is_positive)),
 sqlroc_cells AS MATERIALIZED (FROM sqlroc_cluster_cells('sqlroc_decided')),

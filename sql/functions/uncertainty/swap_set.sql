@@ -1,9 +1,9 @@
 -- McNemar's test, with sampling weights scaled to the number of equal rows that would carry as much evidence.
 CREATE OR REPLACE MACRO sqlroc_disagreement(for_a, for_b, squares, n) AS
-CASE WHEN n > 0 THEN list_transform(
-    [[for_a * coalesce(sqlroc_ratio(for_a + for_b, squares), 1), for_b * coalesce(sqlroc_ratio(for_a + for_b, squares), 1)]],
-    lambda sqlroc_rows: sqlroc_mcnemar(sqlroc_rows[1], sqlroc_rows[2])
-)[1] END;
+CASE WHEN n > 0 THEN sqlroc_scaled_mcnemar(for_a, for_b, coalesce(sqlroc_ratio(for_a + for_b, squares), 1)) END;
+
+CREATE OR REPLACE MACRO sqlroc_scaled_mcnemar(a, b, scale) AS
+list_transform([[a * scale, b * scale]], lambda sqlroc_rows: sqlroc_mcnemar(sqlroc_rows[1], sqlroc_rows[2]))[1];
 
 -- What changes if model b replaces model a, each at its own threshold, with McNemar's test of
 -- whether they are right equally often: on all rows, on the positives, and on the negatives.

@@ -1,11 +1,11 @@
 -- Month names, day-first dates and numbers of different lengths do not sort by time.
 CREATE OR REPLACE MACRO sqlroc_check_time_order(fold, shapes_differ) AS
 sqlroc_expect(
-    typeof(fold) <> 'VARCHAR' OR fold IS NULL OR NOT shapes_differ AND NOT regexp_matches(
+    NOT sqlroc_is_varchar(fold) OR fold IS NULL OR NOT shapes_differ AND NOT regexp_matches(
         lower(CAST(fold AS VARCHAR)),
         '(^|[^a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)'
         || '(uary|ruary|ch|il|e|y|ust|t|tember|ober|ember|[a-z]*day)?($|[^a-z])'
-        || '|^\D*\d\d?\D+\d|^\D*(0\d|1[0-2])\d?\d?(19|20)\d\d$'),
+        || '|^[^0-9]*[0-9]{1,2}[^0-9]+[0-9]|^[^0-9]*(0[0-9]|1[0-2])[0-9]{0,2}(19|20)[0-9]{2}$'),
     'fold', fold, 'a date, a number or an enum for the scheme ''earlier'', since as text it would not sort by time.'
 );
 
@@ -13,7 +13,7 @@ sqlroc_expect(
 CREATE OR REPLACE MACRO sqlroc_fold_plan(input_rows) AS TABLE
 WITH shaped AS (
     SELECT
-        *, regexp_replace(CAST(key AS VARCHAR), '\d+', '0', 'g') AS shape, length(CAST(key AS VARCHAR)) AS width
+        *, regexp_replace(CAST(key AS VARCHAR), '[0-9]+', '0', 'g') AS shape, length(CAST(key AS VARCHAR)) AS width
     FROM sqlroc_parts(input_rows, 'fold')
 )
 SELECT
@@ -46,6 +46,9 @@ pooled_bins AS (
 FROM pooled_bins AS b(grp, bin, score, high, pos, neg, missing, cost_flagged, cost_passed, cost_reviewed, upside, gains)
 WHERE score IS NOT NULL;
 
+CREATE OR REPLACE MACRO sqlroc_trains(part, tested_part, later_folds) AS
+CASE WHEN part < tested_part THEN true ELSE part > tested_part AND later_folds > 0 END;
+
 -- The same for rows, but only in the bins that are wanted.
 CREATE OR REPLACE MACRO sqlroc_training_rows(fold_rows, folds, verdicts) AS TABLE
 WITH wanted_bins AS (
@@ -55,7 +58,7 @@ WITH wanted_bins AS (
 SELECT r.* REPLACE (w.part AS grp)
 FROM query_table(fold_rows) AS r
 JOIN wanted_bins AS w ON r.score_bin = w.bin AND r.outer_grp IS NOT DISTINCT FROM w.grp
-WHERE CASE WHEN r.grp < w.part THEN true ELSE r.grp > w.part AND later_folds > 0 END;
+WHERE sqlroc_trains(r.grp, w.part, later_folds);
 
 -- A capacity is meant for one fold, so the rows that it counts are means over the folds that choose.
 CREATE OR REPLACE MACRO sqlroc_per_fold(points, folds) AS TABLE

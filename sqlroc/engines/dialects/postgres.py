@@ -2,41 +2,54 @@
 
 from sqlglot import exp
 
-from sqlroc.engines.chain import Chain
-from sqlroc.engines.rewrites import cast_to_bigint
+from sqlroc.engines.chain import Chain, is_users, sources
+from sqlroc.engines.rewrites import inert_text, plain_numbers
 from sqlroc.engines.translation import Dialect
-
-_COUNTS = {"tp", "fp", "fn", "tn", "n", "n_pos", "n_neg", "n_missing", "n_flagged"}
 
 
 def hashable_joins(chain: Chain) -> None:
     """PostgreSQL joins on IS NOT DISTINCT FROM row by row. Arrays compare NULLs alike, and it can hash them."""
-    for join in (join for query in chain.steps.values() for join in query.find_all(exp.Join)):
-        for equality in list(join.find_all(exp.NullSafeEQ)):
-            equality.replace(exp.array(equality.left).eq(exp.array(equality.right)))
+    chain.replace(exp.NullSafeEQ, lambda match: exp.array(match.left).eq(exp.array(match.right)))
 
 
-def plain_casts(chain: Chain) -> None:
-    """PostgreSQL has no TRY_CAST. On a user's column CAST will do, since what it rejects is refused anyway."""
-    for cast in [cast for query in chain.steps.values() for cast in query.find_all(exp.TryCast)]:
-        if isinstance(cast.this, exp.Column) and cast.this.this.quoted:
-            cast.replace(exp.cast(cast.this, cast.to))
+def own_functions(chain: Chain) -> None:
+    """It has no TRY_CAST, but what CAST rejects is refused anyway. It takes even 1e0 for a slow NUMERIC."""
+
+    def as_double(number: exp.Literal) -> exp.Expr | None:
+        return exp.cast(number.copy(), "DOUBLE") if number.is_number and "e" in number.name else None
+
+    def series(unnest: exp.Unnest) -> exp.Expr | None:
+        (items,) = unnest.expressions
+        return exp.Table(this=items, alias=unnest.args["alias"]) if isinstance(items, exp.GenerateSeries) else None
+
+    chain.replace(exp.Unnest, series)
+    chain.replace(exp.TryCast, lambda cast: exp.Cast(this=cast.this, to=cast.to))
+    chain.replace(exp.ApproxDistinct, lambda count: exp.Count(this=exp.Distinct(expressions=[count.this])))
+    chain.replace(exp.Literal, as_double)
 
 
-def bigint_counts(chain: Chain) -> None:
-    """PostgreSQL's sum of integers is a NUMERIC."""
-    if not chain.weighted:
-        cast_to_bigint(chain.result, _COUNTS)
+def compute_once(chain: Chain) -> None:
+    """PostgreSQL copies a column's formula to each use, unless its step has an OFFSET.
 
-
-def fence_subqueries(chain: Chain) -> None:
-    """PostgreSQL would copy the subquery that checks the labels to each use of the label."""
-    chain.materialized |= {name for name, step in chain.steps.items() if step.find(exp.Subquery)}
+    It also stores a step that is read twice. For the rows, two scans in parallel are quicker than that.
+    """
+    large = chain.large_steps()
+    stored: set[str] = set()
+    for name, select in chain.selects():
+        if select.args.get("group") or select.find(exp.Window) or any(each.name in stored for each in sources(select)):
+            stored.add(name)
+        if select.find(exp.Subquery) and any(map(is_users, sources(select))):  # the check of the labels
+            chain.materialized[name] = True
+        elif name in large and name not in stored:
+            chain.materialized[name] = False
+        has_formulas = any(each.find(exp.Case) for each in select.expressions)
+        if has_formulas and select is chain.steps[name] and select is not chain.result:
+            select.set("offset", exp.Offset(expression=exp.convert(0)))
 
 
 POSTGRES = Dialect(
     "postgres",
-    macro_files=("standalone.sql", "warehouse.sql", "postgres.sql"),
-    passes=(hashable_joins, plain_casts, bigint_counts, fence_subqueries),
+    macro_files=("warehouse.sql", "postgres.sql"),
+    passes=(plain_numbers, inert_text, hashable_joins, own_functions, compute_once),
     has_views=True,
 )

@@ -2,30 +2,39 @@
 
 from sqlglot import exp
 
-from sqlroc.engines.chain import Chain, Steps, sources
+from sqlroc.engines.chain import Chain, sources
+from sqlroc.engines.rewrites import inert_text, plain_numbers, replace_everywhere
 from sqlroc.engines.translation import Dialect
+from sqlroc.engines.windows import spread_windows
+from sqlroc.errors import SqlrocError
 
 
-def totals_by_join(chain: Chain) -> None:
-    """On Spark, a window over a whole group is one task. A GROUP BY and a join are spread over many."""
-    rewritten: Steps = {}
-    for name, query in chain.steps.items():
-        for window in list(query.find_all(exp.Window)):
-            if window.args.get("partition_by") and not window.args.get("order"):
-                totals = f"{name}_totals"
-                assert isinstance(query, exp.Select)
-                assert totals not in rewritten
-                keys = {f"total_key_{index}": key for index, key in enumerate(window.args["partition_by"])}
-                (source,) = sources(query)
-                step = exp.select(*(key.as_(alias) for alias, key in keys.items()), window.this.as_("group_total"))
-                rewritten[totals] = step.from_(source.copy()).group_by(*(key.copy() for key in keys.values()))
-                matches = [exp.NullSafeEQ(this=key.copy(), expression=exp.column(alias)) for alias, key in keys.items()]
-                query.join(totals, on=exp.and_(*matches), copy=False)
-                # Left to itself, Spark may shuffle the rows by group for this join.
-                query.set("hint", exp.Hint(expressions=[exp.func("BROADCAST", totals)]))
-                window.replace(exp.column("group_total"))
-        rewritten[name] = query
-    chain.steps = rewritten
+def broadcast_totals(chain: Chain) -> None:
+    """Left to itself, Spark shuffles all rows to join them with a few totals."""
+    large = chain.large_steps()
+    # The bins of many groups can be too many to send to every task.
+    is_grouped = any(name.startswith("sqlroc_grp_") for step in chain.steps.values() for name in step.named_selects)
+    for _, select in chain.selects():
+        first, *joined = sources(select) or [exp.null()]
+        small = [
+            each.alias_or_name
+            for each in joined
+            if each.name in chain.steps and each.name not in large and not (is_grouped and "_offsets" in each.name)
+        ]
+        if first.name in large and small:
+            select.set("hint", exp.Hint(expressions=[exp.func("BROADCAST", *small)]))
 
 
-SPARK = Dialect("spark", macro_files=("standalone.sql", "warehouse.sql", "spark.sql"), passes=(totals_by_join,))
+def refuse_variables(chain: Chain) -> None:
+    def refuse(name: exp.Identifier) -> None:
+        if "${" in name.name:
+            raise SqlrocError(f"Spark would take part of the name {name.name!r} for a variable. Rename it in a view.")
+
+    chain.replace(exp.Identifier, refuse)
+
+
+SPARK = Dialect(
+    "spark",
+    macro_files=("warehouse.sql", "lambdas.sql", "spark.sql"),
+    passes=(spread_windows, plain_numbers, inert_text, replace_everywhere, broadcast_totals, refuse_variables),
+)

@@ -1,0 +1,47 @@
+"""BigQuery."""
+
+from sqlglot import exp
+
+from sqlroc.engines.chain import Chain, sources
+from sqlroc.engines.rewrites import extremes_skip_nulls, inert_text, joins_by_text, plain_numbers, replace_everywhere
+from sqlroc.engines.translation import Dialect
+from sqlroc.engines.windows import spread_windows
+
+
+def plain_windows(chain: Chain) -> None:
+    """BigQuery partitions by no FLOAT64, and in a window it sorts NULL below every value."""
+
+    def rewrite(window: exp.Window) -> None:
+        window.set("partition_by", [exp.cast(key, "TEXT") for key in window.args.get("partition_by") or []])
+        order, frame = window.args.get("order"), window.args.get("spec")
+        has_offset = frame and frame.text("kind") == "RANGE" and frame.find(exp.Literal)  # allows one key only
+        keys = []
+        for key in order.expressions if order else []:
+            own_rule = {"desc": key.args.get("desc"), "nulls_first": not key.args.get("desc")}
+            if bool(key.args.get("nulls_first")) != own_rule["nulls_first"] and not has_offset:
+                keys.append(exp.Ordered(this=exp.paren(key.this).is_(exp.null()), **own_rule))
+            keys.append(exp.Ordered(this=key.this, **own_rule))
+        if order:
+            order.set("expressions", keys)
+
+    chain.replace(exp.Window, rewrite)
+
+
+def distinct_names(chain: Chain) -> None:
+    """Where a table and a column have one name, BigQuery takes the table."""
+    columns = {name for query in chain.steps.values() for name in query.named_selects}
+    for _, select in chain.selects():
+        for source in sources(select):
+            old = source.alias_or_name
+            is_users = isinstance(source, exp.Table) and source.this.quoted
+            if old in columns or is_users:
+                source.set("alias", exp.TableAlias(this=exp.to_identifier("sqlroc_table" if is_users else f"{old}_row")))
+                for column in [each for each in select.find_all(exp.Column) if each.table == old]:
+                    column.set("table", exp.to_identifier(source.alias))
+
+
+BIGQUERY = Dialect(
+    "bigquery",
+    macro_files=("warehouse.sql", "bigquery.sql"),
+    passes=(spread_windows, plain_numbers, inert_text, replace_everywhere, extremes_skip_nulls, joins_by_text, plain_windows, distinct_names),
+)
