@@ -9,13 +9,14 @@ import in_sql
 import intervals
 import memory
 import peers
-import spark
+import warehouses
 
 SECTIONS = {
     section.__name__: section
     for section in (
         *(peers.python, peers.small, peers.expressions, peers.bootstrap, in_sql.functions, in_sql.heavy, in_sql.others),
-        *(in_sql.aggregates, in_sql.views, in_sql.command, memory.memory, spark.spark, intervals.coverage),
+        *(in_sql.aggregates, in_sql.views, in_sql.command, memory.memory, intervals.coverage),
+        *(warehouses.spark, warehouses.postgres, warehouses.trino),
     )
 }
 PACKAGES = ["duckdb", "polars", "numpy", "scikit-learn", "polars-ds", "rapidstats", "scors"]

@@ -2,16 +2,15 @@
 
 CREATE OR REPLACE MACRO sqlroc_has_type(x, name) AS pg_typeof(x) = CAST(name AS REGTYPE);
 
-CREATE OR REPLACE MACRO sqlroc_is_int(x) AS
-sqlroc_has_type(x, 'int4') OR sqlroc_has_type(x, 'int8') OR sqlroc_has_type(x, 'int2');
+CREATE OR REPLACE MACRO sqlroc_is_among(x, names) AS pg_typeof(x) = native.any(CAST(names AS REGTYPE[]));
 
-CREATE OR REPLACE MACRO sqlroc_is_number(x) AS
-sqlroc_has_type(x, 'float8') OR sqlroc_is_float(x) OR sqlroc_is_int(x) OR sqlroc_has_type(x, 'numeric');
+CREATE OR REPLACE MACRO sqlroc_is_int(x) AS sqlroc_is_among(x, '{int4, int8, int2}');
+
+CREATE OR REPLACE MACRO sqlroc_is_number(x) AS sqlroc_is_among(x, '{float8, float4, int4, int8, int2, numeric}');
 
 CREATE OR REPLACE MACRO sqlroc_is_float(x) AS sqlroc_has_type(x, 'float4');
 
-CREATE OR REPLACE MACRO sqlroc_is_varchar(x) AS
-sqlroc_has_type(x, 'text') OR sqlroc_has_type(x, 'varchar') OR sqlroc_has_type(x, 'bpchar');
+CREATE OR REPLACE MACRO sqlroc_is_varchar(x) AS sqlroc_is_among(x, '{text, varchar, bpchar}');
 
 -- PostgreSQL works out a cast of constants even in a branch that no row takes, but it never works out concat() early.
 CREATE OR REPLACE MACRO sqlroc_late_text(x) AS pg_catalog.concat('') || CAST(x AS VARCHAR);
@@ -72,3 +71,14 @@ CREATE OR REPLACE MACRO sqlroc_let(variable, value, body) AS (SELECT body FROM (
 
 CREATE OR REPLACE MACRO sqlroc_series(first, last, term) AS
 (SELECT sum(term) FROM generate_series(first, last) AS numbers(sqlroc_k));
+
+-- A sum of BIGINTs would be a slow NUMERIC.
+CREATE OR REPLACE MACRO sqlroc_total(x) AS CAST(sum(x) AS DOUBLE);
+
+-- The join runs in one process, but the scan can compare in many. The pass compare_first moves this WHERE there.
+CREATE OR REPLACE MACRO sqlroc_opened_rows(binned_rows, bins) AS TABLE
+SELECT r.*
+FROM query_table(binned_rows) AS r
+JOIN query_table(bins) AS b ON b.is_open AND r.score_bin = b.bin AND r.grp IS NOT DISTINCT FROM b.grp
+WHERE r.score >= (SELECT min(b.score) FROM query_table(bins) AS b WHERE b.is_open)
+    AND r.score <= (SELECT max(b.high) FROM query_table(bins) AS b WHERE b.is_open);

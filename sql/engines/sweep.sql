@@ -1,25 +1,14 @@
 -- The sweep where no copy of the rows can be kept, so that each use of a step reads the source again.
 
--- Bins come from a score's own binary digits, which needs no look at the others: 10 digits, and up to 14 for a question
+-- Bins come from a score's own binary digits, which needs no look at the others: 12 digits, and up to 14 for a question
 -- that opens many bins.
 CREATE OR REPLACE MACRO sqlroc_bin_scale(kept_rows, n_opened) AS TABLE
-SELECT power(2, 43 - CASE WHEN sqlroc_is_constant(n_opened) THEN least(4, floor(ln(n_opened) / 1.7)) ELSE 3 END) + 1
+SELECT power(2, 41 - CASE WHEN sqlroc_is_constant(n_opened) THEN least(2, floor(ln(n_opened) / 3)) ELSE 1 END) + 1
     AS splitter;
 
 CREATE OR REPLACE MACRO sqlroc_with_bins(kept_rows, bin_scale) AS TABLE
 SELECT r.*, sqlroc_blind_bin(score, splitter) AS score_bin
 FROM query_table(kept_rows) AS r CROSS JOIN query_table(bin_scale);
-
--- All rows are totalled again, those of an opened bin by their score. So each counts once, whichever bins were opened.
-CREATE OR REPLACE MACRO sqlroc_open(binned_rows, verdicts) AS TABLE
-WITH open_bins AS (SELECT grp, bin FROM query_table(verdicts) WHERE is_wanted AND score < high),
-split_rows AS (
-    SELECT r.* REPLACE (CASE WHEN b.bin IS NULL THEN score_bin ELSE score END AS score_bin)
-    FROM query_table(binned_rows) AS r
-    LEFT JOIN open_bins AS b ON r.score_bin = b.bin AND r.grp IS NOT DISTINCT FROM b.grp
-),
-split_steps AS (FROM sqlroc_bin_steps('split_rows'))
-FROM sqlroc_swept('split_steps');
 
 -- A whole curve wants every bin, and so needs none.
 CREATE OR REPLACE MACRO sqlroc_points(input_rows, wanted, n_opened := 1, source := '', with_costs := false) AS TABLE
@@ -27,7 +16,19 @@ WITH all_points AS (FROM sqlroc_every_point(input_rows)),
 wanted_points AS (FROM sqlroc_refine(input_rows, wanted, n_opened))
 FROM query_table(CASE WHEN sqlroc_is_constant(wanted) THEN 'all_points' ELSE 'wanted_points' END);
 
-CREATE OR REPLACE MACRO sqlroc_corners(input_rows, source := '') AS TABLE SELECT * FROM sqlroc_swept_corners(input_rows);
+-- Areas need no origin, which would have every row totalled twice. Points without a positive weigh nothing in them.
+-- Where every use of by_score reads the same columns, `missing` among them, Spark computes it once.
+CREATE OR REPLACE MACRO sqlroc_corners(input_rows, source := '') AS TABLE
+WITH by_score AS (
+    SELECT
+        grp, score, sqlroc_total(pos) AS pos, sqlroc_total(neg) AS neg, sqlroc_total(missing) AS missing,
+        sum(sign(pos)) AS pos_count, sum(sqlroc_times(pos, pos)) AS pos_squares,
+        sum(sign(neg)) AS neg_count, sum(sqlroc_times(neg, neg)) AS neg_squares
+    FROM query_table(input_rows)
+    GROUP BY grp, score
+),
+weighty_points AS (FROM sqlroc_sweep('by_score') WHERE pos > 0 OR missing > 0 OR point = 0)
+FROM sqlroc_as_corners('weighty_points');
 
 CREATE OR REPLACE MACRO sqlroc_near_scores(parted_rows) AS TABLE FROM sqlroc_distinct_scores(parted_rows);
 

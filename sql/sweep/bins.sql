@@ -92,6 +92,11 @@ SELECT
     total_cost - (cost_flagged - cost_passed) - upside AS best_cost
 FROM sqlroc_sweep('uncounted');
 
+CREATE OR REPLACE MACRO sqlroc_opened_rows(binned_rows, bins) AS TABLE
+SELECT r.*
+FROM query_table(binned_rows) AS r
+JOIN query_table(bins) AS b ON b.is_open AND r.score_bin = b.bin AND r.grp IS NOT DISTINCT FROM b.grp;
+
 -- The points of the opened bins' scores and of the other bins. `verdicts` are bin points with is_wanted.
 CREATE OR REPLACE MACRO sqlroc_open(binned_rows, verdicts) AS TABLE
 WITH judged_bins AS MATERIALIZED (
@@ -100,11 +105,7 @@ WITH judged_bins AS MATERIALIZED (
         grp, score, high, pos, neg, missing, cost_flagged, cost_passed, cost_reviewed, upside, gains
     FROM query_table(verdicts)
 ),
-opened_rows AS (
-    SELECT r.*
-    FROM query_table(binned_rows) AS r
-    JOIN judged_bins AS b ON b.is_open AND r.score_bin = b.bin AND r.grp IS NOT DISTINCT FROM b.grp
-),
+opened_rows AS (FROM sqlroc_opened_rows(binned_rows, 'judged_bins')),
 mixed_steps AS (
     FROM sqlroc_row_steps('opened_rows', score) UNION ALL SELECT * EXCLUDE (is_open, bin) FROM judged_bins WHERE NOT is_open
 )

@@ -76,13 +76,16 @@ SELECT
     weight AS pos_squares, neg AS neg_squares, fp AS fp_squares
 FROM counted;
 
--- For rows of any weight.
-CREATE OR REPLACE MACRO sqlroc_swept_corners(input_rows) AS TABLE
+CREATE OR REPLACE MACRO sqlroc_as_corners(points) AS TABLE
 SELECT
     *, pos AS weight, 2 * fp - neg AS twice_lost,
     n_pos + n_neg = pos_rows + neg_rows AND n_pos + n_neg = all_pos_squares + all_neg_squares AS is_unweighted
-FROM sqlroc_every_point(input_rows)
-WHERE pos > 0 OR point = 0;
+FROM query_table(points);
+
+-- For rows of any weight.
+CREATE OR REPLACE MACRO sqlroc_swept_corners(input_rows) AS TABLE
+WITH swept_points AS (FROM sqlroc_every_point(input_rows) WHERE pos > 0 OR point = 0)
+FROM sqlroc_as_corners('swept_points');
 
 -- Two tables of one row a group as one. Unlike a join, this lets a filter on a group reach both.
 CREATE OR REPLACE MACRO sqlroc_side_by_side(first, second) AS TABLE

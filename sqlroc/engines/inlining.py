@@ -47,6 +47,8 @@ class Inliner:
                 if is_renaming:
                     return step
                 source.replace(exp.table_(step, alias=source.alias or None))
+        for source in [each for each in query.find_all(exp.Table) if isinstance(each.this, exp.Anonymous)]:
+            source.replace(exp.table_(self._source(source, names, None), alias=source.alias))  # in a subquery
         assert isinstance(query, exp.Query)
         return self.columns.add(name, query)
 

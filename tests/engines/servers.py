@@ -136,6 +136,7 @@ def spark(settings):
             "spark.ui.showConsoleProgress": "false",
         }
         with SparkSession.builder.master("local[2]").config(map=local | settings).getOrCreate() as session:
+            session.sparkContext.setLogLevel("OFF")
             yield Spark(session, folder)
 
 

@@ -43,7 +43,7 @@ def large_case(shape, n=60_000):
 @pytest.fixture(scope="module")
 def plain():
     """A connection on which every bin is opened, and corners come from the sweep of every score."""
-    swept = {macro.name: macro for macro in parse(read_sql("engines", "sweep.sql"))}
+    swept = {macro.name: macro for macro in parse(read_sql("frames", "plain.sql"))}
     with duckdb.connect() as con:
         sqlroc.install(con)
         for name in ("sqlroc_corners", "sqlroc_corners_in_two_passes"):

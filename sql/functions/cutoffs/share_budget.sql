@@ -73,7 +73,7 @@ sqlroc_reached AS MATERIALIZED (
     -- The bound also takes the share of the next move that would fit.
     SELECT
         grp, plan, part, min(m.score) FILTER (fits) AS stop, max(n_flagged) FILTER (fits) AS used, min(total_cost) FILTER (fits) AS cost,
-        cost - coalesce(sum(more_saved * sqlroc_clamp((budget - (spent - more_rows)) / more_rows, 0, 1)) FILTER (NOT fits), 0) AS bound,
+        cost - coalesce(sum(more_saved * sqlroc_clamp(sqlroc_ratio(budget - (spent - more_rows), more_rows), 0, 1)) FILTER (NOT fits), 0) AS bound,
         min(budget) - sum(max(n_flagged) FILTER (fits)) OVER (PARTITION BY grp, plan) AS left_over
     FROM (SELECT m.*, given.budget, sqlroc_fits(spent, given.budget) AS fits FROM sqlroc_moves('sqlroc_options') AS m CROSS JOIN sqlroc_given AS given) AS m
     GROUP BY grp, plan, part

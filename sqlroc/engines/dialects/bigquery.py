@@ -42,6 +42,6 @@ def distinct_names(chain: Chain) -> None:
 
 BIGQUERY = Dialect(
     "bigquery",
-    macro_files=("warehouse.sql", "bigquery.sql"),
+    macro_files=("warehouse.sql", "distributed.sql", "bigquery.sql"),
     passes=(spread_windows, plain_numbers, inert_text, replace_everywhere, extremes_skip_nulls, joins_by_text, plain_windows, distinct_names),
 )

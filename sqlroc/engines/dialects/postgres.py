@@ -1,8 +1,10 @@
 """PostgreSQL."""
 
+from typing import TypeGuard
+
 from sqlglot import exp
 
-from sqlroc.engines.chain import Chain, is_users, sources
+from sqlroc.engines.chain import Chain, bracketed, is_users, sources
 from sqlroc.engines.rewrites import inert_text, plain_numbers
 from sqlroc.engines.translation import Dialect
 
@@ -28,6 +30,32 @@ def own_functions(chain: Chain) -> None:
     chain.replace(exp.Literal, as_double)
 
 
+def compare_first(chain: Chain) -> None:
+    """The second reading wants only the opened bins. It gets steps of its own, which drop other rows before any check."""
+    for name, reader in [each for each in chain.selects() if each[0].startswith("opened_rows")]:
+        wanted = reader.args.pop("where").this
+        while (step := chain.steps.get(sources(reader)[0].name)) and _is_row_by_row(step):
+            formulas = {each.alias_or_name: _unguarded(each.unalias()) for each in step.selects}
+            for column in [each for each in wanted.find_all(exp.Column) if not each.find_ancestor(exp.Subquery)]:
+                column.replace(bracketed(formulas[column.name].copy(), column))
+            table = sources(reader)[0]
+            name = chain.add(f"{table.name}_again", reader := step.copy(), before=name)
+            table.replace(exp.table_(name, alias=table.alias_or_name))
+        reader.where(wanted, copy=False)
+
+
+def _is_row_by_row(step: exp.Query) -> TypeGuard[exp.Select]:
+    return isinstance(step, exp.Select) and len(sources(step)) == 1 and not step.find(exp.Group, exp.Window, exp.Subquery)
+
+
+def _unguarded(value: exp.Expr) -> exp.Expr:
+    """x for CASE WHEN ... THEN x END."""
+    match value:
+        case exp.Case(args={"ifs": [only]}) if not value.args.get("default"):
+            return only.args["true"]  # type: ignore[no-any-return]
+    return value
+
+
 def compute_once(chain: Chain) -> None:
     """PostgreSQL copies a column's formula to each use, unless its step has an OFFSET.
 
@@ -38,18 +66,19 @@ def compute_once(chain: Chain) -> None:
     for name, select in chain.selects():
         if select.args.get("group") or select.find(exp.Window) or any(each.name in stored for each in sources(select)):
             stored.add(name)
-        if select.find(exp.Subquery) and any(map(is_users, sources(select))):  # the check of the labels
+        if any(each.find(exp.Subquery) for each in select.expressions) and any(map(is_users, sources(select))):
+            # It checks the labels.
             chain.materialized[name] = True
         elif name in large and name not in stored:
             chain.materialized[name] = False
         has_formulas = any(each.find(exp.Case) for each in select.expressions)
         if has_formulas and select is chain.steps[name] and select is not chain.result:
-            select.set("offset", exp.Offset(expression=exp.convert(0)))
+            select.set("offset", exp.Offset(expression=exp.convert("0")))  # A bare 0 would stop parallel scans.
 
 
 POSTGRES = Dialect(
     "postgres",
     macro_files=("warehouse.sql", "postgres.sql"),
-    passes=(plain_numbers, inert_text, hashable_joins, own_functions, compute_once),
+    passes=(plain_numbers, inert_text, hashable_joins, own_functions, compare_first, compute_once),
     has_views=True,
 )

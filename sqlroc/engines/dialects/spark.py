@@ -35,6 +35,6 @@ def refuse_variables(chain: Chain) -> None:
 
 SPARK = Dialect(
     "spark",
-    macro_files=("warehouse.sql", "lambdas.sql", "spark.sql"),
+    macro_files=("warehouse.sql", "distributed.sql", "lambdas.sql", "spark.sql"),
     passes=(spread_windows, plain_numbers, inert_text, replace_everywhere, broadcast_totals, refuse_variables),
 )

@@ -6,6 +6,6 @@ from sqlroc.engines.windows import spread_windows
 
 TRINO = Dialect(
     "trino",
-    macro_files=("warehouse.sql", "lambdas.sql", "trino.sql"),
+    macro_files=("warehouse.sql", "distributed.sql", "lambdas.sql", "trino.sql"),
     passes=(spread_windows, plain_numbers, inert_text, replace_everywhere, extremes_skip_nulls, joins_by_text),
 )
