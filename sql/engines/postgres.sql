@@ -1,16 +1,19 @@
 -- PostgreSQL's types, and subqueries in place of lambdas.
 
-CREATE OR REPLACE MACRO sqlroc_has_type(x, name) AS pg_typeof(x) = CAST(name AS REGTYPE);
+CREATE OR REPLACE MACRO sqlroc_type(name) AS CAST(name AS REGTYPE);
 
-CREATE OR REPLACE MACRO sqlroc_is_among(x, names) AS pg_typeof(x) = native.any(CAST(names AS REGTYPE[]));
+CREATE OR REPLACE MACRO sqlroc_has_type(x, name) AS pg_typeof(x) = sqlroc_type(name);
 
-CREATE OR REPLACE MACRO sqlroc_is_int(x) AS sqlroc_is_among(x, '{int4, int8, int2}');
+CREATE OR REPLACE MACRO sqlroc_is_int(x) AS
+pg_typeof(x) IN (sqlroc_type('int4'), sqlroc_type('int8'), sqlroc_type('int2'));
 
-CREATE OR REPLACE MACRO sqlroc_is_number(x) AS sqlroc_is_among(x, '{float8, float4, int4, int8, int2, numeric}');
+CREATE OR REPLACE MACRO sqlroc_is_number(x) AS
+pg_typeof(x) IN (sqlroc_type('float8'), sqlroc_type('float4'), sqlroc_type('numeric')) OR sqlroc_is_int(x);
 
 CREATE OR REPLACE MACRO sqlroc_is_float(x) AS sqlroc_has_type(x, 'float4');
 
-CREATE OR REPLACE MACRO sqlroc_is_varchar(x) AS sqlroc_is_among(x, '{text, varchar, bpchar}');
+CREATE OR REPLACE MACRO sqlroc_is_varchar(x) AS
+pg_typeof(x) IN (sqlroc_type('text'), sqlroc_type('varchar'), sqlroc_type('bpchar'));
 
 -- PostgreSQL works out a cast of constants even in a branch that no row takes, but it never works out concat() early.
 CREATE OR REPLACE MACRO sqlroc_late_text(x) AS pg_catalog.concat('') || CAST(x AS VARCHAR);

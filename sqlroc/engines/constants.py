@@ -16,8 +16,7 @@ _TYPES = ("double", "boolean", "bigint", "int", "text", "varchar", "array")
 
 def is_constant(node: exp.Expr) -> bool:
     if isinstance(node, exp.Cast):
-        types = [each for each in node.to.walk() if isinstance(each, exp.DataType)]
-        return all(each.is_type(*_TYPES) for each in types) and not node.to.find(exp.ObjectIdentifier) and is_constant(node.this)
+        return node.to.is_type(*_TYPES) and is_constant(node.this)
     if isinstance(node, exp.Array | exp.Paren | exp.Neg):
         return all(map(is_constant, node.iter_expressions()))
     return isinstance(node, exp.Literal | exp.Boolean | exp.Null)

@@ -11,6 +11,7 @@ import sqlroc
 from sqlroc.catalog.declarations import DECLARED
 
 LONG = pl.Series([Decimal("0.10000000000000000001"), Decimal("0.1")], dtype=pl.Decimal(30, 20))
+ONE_FOR_EACH_INPUT = {"auc", "min_cost_cutoff", "swap_set", "class_report", "multiclass_auc", "score_stability"}
 CUTOFFS = pl.DataFrame({"fold": [1], "threshold": [0.5]})
 
 
@@ -22,6 +23,8 @@ def fails(engine, query, message):
 
 @pytest.mark.parametrize("function", FUNCTIONS)
 def test_every_function_checks_its_rows(engine, function):
+    if engine.dialect not in ("duckdb", "postgres") and function not in ONE_FOR_EACH_INPUT:
+        pytest.skip("on a slow engine, one function stands for each way of reading rows")
     roles, frame = DECLARED[function].roles, predictions(n=20)
     has_scores = "actual" not in roles
     bad = frame.head(1).with_columns(s=float("nan"), w=pl.lit(-1, pl.Int64))

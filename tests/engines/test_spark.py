@@ -37,7 +37,7 @@ def is_large(name, description, children):
     keys = re.search(r"keys?=\[([^]]*)", description)
     if "Aggregate" in name and not re.search(r"\b(score|position)#", keys[1] if keys else ""):
         return False
-    return not children or any(is_large(*child) for child in children)
+    return "FileScan" in description or any(is_large(*child) for child in children)
 
 
 THINNED = {"roc_points": {"max_points": 100}}

@@ -49,6 +49,12 @@ SELECT
 FROM upper_edges
 WHERE bin_high > 0;
 
+-- Whether an edge lies in a stretch of scores, as a DOUBLE or as a FLOAT.
+CREATE OR REPLACE MACRO sqlroc_has_edge(low, high, edges) AS
+len(list_filter(
+    edges, lambda sqlroc_edge: sqlroc_edge BETWEEN low AND high OR sqlroc_as_float(sqlroc_edge) BETWEEN low AND high
+)) > 0;
+
 CREATE OR REPLACE MACRO sqlroc_listed_bins(probabilities) AS TABLE
 WITH kept_rows AS MATERIALIZED (FROM sqlroc_narrow(probabilities)),
 listed_edges AS MATERIALIZED (
@@ -58,9 +64,7 @@ listed_edges AS MATERIALIZED (
 cuts AS (SELECT list(cut) AS cuts FROM listed_edges),
 near_points AS (
     SELECT p.*, 1 + len(list_filter(cuts, lambda sqlroc_cut: sqlroc_cut < score)) AS bin
-    FROM sqlroc_refine(
-        'kept_rows', EXISTS (FROM listed_edges AS e WHERE e.cut >= b.score AND e.cut < b.high), len(given.edges)
-    ) AS p CROSS JOIN cuts
+    FROM sqlroc_refine('kept_rows', sqlroc_has_edge(score, high, given.edges), len(given.edges)) AS p CROSS JOIN cuts
     WHERE point > 0
 )
 FROM near_points JOIN listed_edges USING (bin);
