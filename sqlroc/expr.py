@@ -15,7 +15,7 @@ import sqlglot
 
 from sqlroc.catalog.declarations import DEFAULT_THRESHOLD, constant
 from sqlroc.catalog.macros import all_macros
-from sqlroc.engines.inlining import Inliner
+from sqlroc.engines.scalars import Scalars
 from sqlroc.errors import wrong_kind
 from sqlroc.running import aggregates
 from sqlroc.running.aggregates import Cases
@@ -178,7 +178,7 @@ def confusion_at(
 def _confusion_metrics() -> dict[str, pl.Expr]:
     """The SQL's own formulas, as Polars reads them."""
     call = sqlglot.parse_one(f"sqlroc_confusion({', '.join(_CELLS)})", dialect="duckdb")
-    fields = Inliner(list(all_macros())).scalar(call).expressions
+    fields = Scalars(list(all_macros())).expand(call).expressions
     return {field.this.name: pl.sql_expr(field.expression.sql("duckdb")) for field in fields}
 
 

@@ -70,6 +70,7 @@ def test_python(folder, page):
     assert doctest.DocTestRunner().run(test).failed == 0
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if "sqlroc " in "".join(blocks(page, "sh"))], ids=lambda page: page.name
 )

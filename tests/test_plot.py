@@ -45,6 +45,7 @@ def test_cutoffs_are_marked_where_they_lie():
     assert {"threshold", "tp", "fn"} <= {tip["field"] for tip in spec["layer"][1]["encoding"]["tooltip"]}
 
 
+@pytest.mark.thorough
 def test_a_long_curve_keeps_its_ends_and_its_optimum():
     rng = np.random.default_rng(0)
     y = rng.random(1_000_000) < 0.1

@@ -227,7 +227,9 @@ def sql(
         list[str] | None,
         option("The column of scores. Repeat it for a function that takes several.", "--score", "--predicted"),
     ] = None,
-    dialect: Annotated[str, option("duckdb (the default), postgres, spark, trino or bigquery.", metavar="NAME")] = "duckdb",
+    dialect: Annotated[
+        str, option("duckdb (the default), postgres, spark, trino or bigquery.", metavar="NAME")
+    ] = "duckdb",
     positive: Positive = None,
     negative: Negative = None,
     group_by: GroupBy = None,

@@ -63,7 +63,11 @@ def standalone_functions() -> list[str]:
 def _refusal(name: str) -> str:
     function = DECLARED.get(name)
     if function and function.keeps_rows:
-        return f"{name} has no standalone SQL, since it gives the source's own rows. Compare the score with the threshold."
+        return (
+            f"{name} has no standalone SQL, since it gives the source's own rows. Compare the score with the threshold."
+        )
     if function and function.duckdb_only:
-        return f"{name} has no standalone SQL, since {function.duckdb_only}. Run it in DuckDB on the rows that it needs."
+        return (
+            f"{name} has no standalone SQL, since {function.duckdb_only}. Run it in DuckDB on the rows that it needs."
+        )
     return f"{name!r} is no function with standalone SQL. These are: {', '.join(standalone_functions())}, and views."

@@ -15,20 +15,24 @@ ROWS, CUTOFFS = "sqlroc_predictions", "sqlroc_cutoffs"
 
 
 def function_query(function: Declaration, source: str, label: Any, score: Any, arguments: dict[str, Any]) -> Query:
+    labels = [arguments.pop(name, None) for name in ("positive", "negative")]
     given = _by_name(function, label, score, arguments)
     rows = Table(identifier(*table_parts("source", source)))
     query = Query({ROWS: rows}, "", is_weighted=given.get("weight") is not None)
-    labels = [given.pop(name, None) for name in ("positive", "negative")]
     cutoffs = given.pop("cutoffs", None)
     if function.having(Role.OUTCOME):
         weight = column("weight", given["weight"]) if query.is_weighted else None
         given["label"] = label_of(Sql(rows.name), column("label", given["label"]), weight, *labels)
+    elif labels != [None, None]:
+        raise SqlrocError(f"{function.name} takes no positive label.")
 
     def alias(name: Any, reading: str, argument: str) -> str:
         plain = f"sqlroc_{'g' if reading == 'key' else 'v'}{len(rows.columns)}"
         if reading == "key":
             query.real_names[plain] = name
-        return rows.add(plain, name if isinstance(name, Sql) else column(argument, name), _made_up(argument, reading, given))
+        return rows.add(
+            plain, name if isinstance(name, Sql) else column(argument, name), _made_up(argument, reading, given)
+        )
 
     bound = function.bind(given, alias)
     if "thresholds" in bound:  # Other engines want one type in a list.
@@ -53,7 +57,7 @@ def cutoffs_table(name: Any, keys: dict[str, str]) -> Table:
 
 def _by_name(function: Declaration, label: Any, score: Any, arguments: dict[str, Any]) -> dict[str, Any]:
     """All arguments under the function's own names, where `score` may be its scores or its predicted class."""
-    refuse_unknown(function.name, arguments, [*function.roles, *["positive", "negative"] * len(function.having(Role.OUTCOME))])
+    refuse_unknown(function.name, arguments, function.roles)
     names = [name for name in function.roles if name in ("label", "actual", "predicted") or name.startswith("score")]
     if names == ["score"]:
         if label is not None:
@@ -62,7 +66,9 @@ def _by_name(function: Declaration, label: Any, score: Any, arguments: dict[str,
     else:
         values = [label, *([score] if function.having(Role.NUMBERS) else listed(score))]
     if len(values) > len(names):
-        raise SqlrocError(f"{function.name} takes {' and '.join(names)}, one column each. Print a query for each score.")
+        raise SqlrocError(
+            f"{function.name} takes {' and '.join(names)}, one column each. Print a query for each score."
+        )
     placed = {name: value for name, value in zip(names, values, strict=False) if value is not None}
     if twice := placed.keys() & arguments.keys():
         raise SqlrocError(f"{twice.pop()} is given twice. Give it once.")

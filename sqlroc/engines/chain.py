@@ -1,7 +1,8 @@
 """A query as a flat chain of named steps, which is what the passes rewrite."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import reduce
 from itertools import count
 
 from sqlglot import exp
@@ -85,3 +86,7 @@ def bracketed(value: exp.Expr, place: exp.Expr) -> exp.Expr:
     is_exposed = isinstance(place.parent, operators) and not isinstance(place.parent, exp.Paren | exp.PropertyEQ)
     needs_brackets = is_exposed and isinstance(value, operators) and not isinstance(value, exp.Paren | exp.Dot)
     return exp.paren(value, copy=False) if needs_brackets else value
+
+
+def joined(operator: type[exp.Binary], operands: Iterable[exp.Expr]) -> exp.Expr:
+    return reduce(lambda left, right: operator(this=left, expression=right), operands)

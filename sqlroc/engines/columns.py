@@ -50,7 +50,9 @@ class Columns:
         if qualify := query.args.pop("qualify", None):
             assert isinstance(query, exp.Select)
             inner = self.add(f"{name}_all", query.select(qualify.this.as_("qualifies"), copy=False))
-            return self.add(name, exp.select(exp.Star(except_=[exp.column("qualifies")])).from_(inner).where("qualifies"))
+            return self.add(
+                name, exp.select(exp.Star(except_=[exp.column("qualifies")])).from_(inner).where("qualifies")
+            )
         first, *others = selects = branches(query)
         shape, *_ = [_Step(select, self.shapes, self.scalars).spelt_out() for select in selects]
         for select in others:

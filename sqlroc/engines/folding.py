@@ -3,10 +3,9 @@
 # sqlglot's simplify is no substitute. It changes floating-point results (x + 0.1 = 0.3 becomes x = 0.2, and
 # x * (y * z) loses its brackets), and it leaves casts, IN and CASE on constants as they are.
 
-from functools import reduce
-
 from sqlglot import exp
 
+from sqlroc.engines.chain import joined
 from sqlroc.engines.constants import evaluated, fields, is_constant, is_null
 
 _COMPUTABLE = (
@@ -68,20 +67,19 @@ def _on_structs(node: exp.Expr) -> exp.Expr | None:
 
 def _on_lists(node: exp.Expr) -> exp.Expr | None:
     """For lists whose items are written out."""
-    first, *others = [each for each in node.iter_expressions() if each.arg_key in ("this", "expressions")] or [None]
-    if not isinstance(first, exp.Array):
+    arguments = list(node.iter_expressions())
+    if not arguments or not isinstance(arguments[0], exp.Array):
         return None
-    items: list[exp.Expr] = first.expressions
+    items: list[exp.Expr] = arguments[0].expressions
     if isinstance(node, exp.ArrayContains):
-        return node.expression.isin(*items) if items else exp.false()  # type: ignore[no-any-return]
+        return arguments[1].isin(*items) if items else exp.false()
     if isinstance(node, exp.ArrayPosition) or _called(node) == "list_position":
-        places = exp.case(others[0] if others else node.expression)
-        return reduce(lambda case, pair: case.when(pair[1], exp.convert(pair[0])), enumerate(items, start=1), places)
+        places = [exp.If(this=item, true=exp.convert(place)) for place, item in enumerate(items, start=1)]
+        return exp.Case(this=arguments[1], ifs=places)
     if isinstance(node, exp.Length):
         return exp.convert(len(items))
     if _called(node) == "list_bool_and":
         return exp.and_(*items)
     if _called(node) == "list_count":
-        ones = (exp.case().when(each.is_(exp.null()), "0").else_("1") for each in items)
-        return exp.paren(reduce(lambda a, b: exp.Add(this=a, expression=b), ones))
+        return joined(exp.Add, (exp.case().when(each.is_(exp.null()), "0").else_("1") for each in items))
     return None

@@ -1,12 +1,13 @@
 """Passes that keep DuckDB's meaning on engines whose own rules differ. Each dialect lists those that it needs."""
 
 import re
-from functools import reduce
 
 from sqlglot import exp
 
-from sqlroc.engines.chain import Chain
+from sqlroc.engines.chain import Chain, joined
 from sqlroc.engines.constants import is_constant, is_null
+
+_ACTIVE = re.compile(r"(\\|(?<=\$)\{|\{(?=[{%#]))")
 
 
 def native_calls(chain: Chain) -> None:
@@ -44,11 +45,11 @@ def inert_text(chain: Chain) -> None:
     """Text stays text. A backslash follows PostgreSQL's settings, and Spark and templates look for braces."""
 
     def spelt(text: exp.Literal) -> exp.Expr | None:
-        parts = [each for each in re.split(r"(\\|(?<=\$)\{|\{(?=[{%#]))", text.name) if each]
-        if not text.is_string or parts in ([text.name], []) and text.name != "\\":
+        if not text.is_string or not _ACTIVE.search(text.name):
             return None
-        pieces = [exp.func("chr", str(ord(each))) if each in "\\{" else exp.Literal.string(each) for each in parts]
-        return reduce(lambda left, right: exp.DPipe(this=left, expression=right), pieces)
+        parts = enumerate(_ACTIVE.split(text.name))  # every second one is a match
+        pieces = [exp.func("chr", str(ord(each))) if n % 2 else exp.convert(each) for n, each in parts]
+        return joined(exp.DPipe, pieces)
 
     chain.replace(exp.Literal, spelt)
 
@@ -58,12 +59,14 @@ def extremes_skip_nulls(chain: Chain) -> None:
 
     def skipping(extreme: exp.Expr) -> exp.Expr:
         values = [each for each in extreme.iter_expressions() if not is_null(each)] or [extreme.this]
-        constants = [each for each in values if is_constant(each)]
+        if len(values) == 1:
+            return values[0]
+        fillers = [each for each in values if is_constant(each)] or values
         first, *others = [
-            each if is_constant(each) else exp.func("coalesce", each, *(constants or [v for v in values if v is not each]))
+            each if is_constant(each) else exp.func("coalesce", each, *(x for x in fillers if x is not each))
             for each in values
-        ] if len(values) > 1 else values
-        return type(extreme)(this=first, expressions=others, ignore_nulls=False) if others else first
+        ]
+        return type(extreme)(this=first, expressions=others, ignore_nulls=False)
 
     chain.replace((exp.Least, exp.Greatest), skipping)
 

@@ -13,13 +13,17 @@ from sqlroc.database.connections import session
 from sqlroc.engines.chain import Chain
 from sqlroc.engines.inlining import Inliner
 from sqlroc.engines.pruning import prune
-from sqlroc.engines.rewrites import native_calls
-from sqlroc.engines.windows import growing_frames
+from sqlroc.engines.rewrites import inert_text, native_calls, plain_numbers, replace_everywhere
+from sqlroc.engines.windows import growing_frames, spread_windows
 
 Pass = Callable[[Chain], None]
 
 SHARED_FILES = ("standalone.sql", "sweep.sql", "distributions.sql")
 SHARED_PASSES: tuple[Pass, ...] = (prune, growing_frames, native_calls)
+
+# For the engines that spread a query over many machines.
+DISTRIBUTED_FILES = ("warehouse.sql", "distributed.sql")
+DISTRIBUTED_PASSES: tuple[Pass, ...] = (spread_windows, plain_numbers, inert_text, replace_everywhere)
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,16 @@
 """Windows that every engine can run, and that take no more than a bin of the rows through one task."""
 
+from dataclasses import dataclass, field
+
 from sqlglot import exp
 
 from sqlroc.engines.chain import Chain, bracketed, sources
 
 _OWN_PARTS = ("partition_by", "order", "spec")
 _SPLITTER = 2**43 + 1  # bins of ten binary digits
+_NO_BIN = "3e290"  # beyond every bin
+_WHOLE = ("UNBOUNDED", "UNBOUNDED")
+_FROM_START = {"start": "UNBOUNDED", "start_side": "PRECEDING"}
 
 
 def write_out_windows(select: exp.Select) -> None:
@@ -25,7 +30,7 @@ def write_out_windows(select: exp.Select) -> None:
 def _frame(window: exp.Window) -> tuple[str, str]:
     """Where a frame begins and ends, such as ("UNBOUNDED", "CURRENT ROW")."""
     if not window.args.get("order"):
-        return "UNBOUNDED", "UNBOUNDED"
+        return _WHOLE
     frame = window.args.get("spec")
     return (frame.text("start").upper(), frame.text("end").upper() or "CURRENT ROW") if frame else ("UNBOUNDED", "")
 
@@ -40,8 +45,8 @@ def growing_frames(chain: Chain) -> None:
                 key.set("desc", not key.args.get("desc"))
                 key.set("nulls_first", not key.args.get("nulls_first"))
             old = window.args["spec"].args
-            end = {"end": old["start"], "end_side": old.get("start_side") and "PRECEDING"}
-            window.set("spec", exp.WindowSpec(kind=old["kind"], start="UNBOUNDED", start_side="PRECEDING", **end))
+            until = {"end": old["start"], "end_side": old.get("start_side") and "PRECEDING"}
+            window.set("spec", exp.WindowSpec(kind=old["kind"], **_FROM_START, **until))
 
     chain.replace(exp.Window, turn)
 
@@ -55,52 +60,63 @@ def spread_windows(chain: Chain) -> None:
             for window in select.find_all(exp.Window):
                 by_partition.setdefault(tuple(each.copy() for each in window.args["partition_by"]), []).append(window)
             rows = exp.Select(**{key: select.copy().args.get(key) for key in ("from_", "joins", "where")})
-            for number, (partition, windows) in enumerate(by_partition.items()):
-                _spread(chain, name, select, rows.copy(), list(partition), windows, f"spread{number}")
+            for number, windows in enumerate(by_partition.values()):
+                bins = _bins(chain, f"spread{number}", windows)
+                for window in windows:
+                    window.replace(bracketed(bins.replacement(window), window))
+                bins.join(chain, name, select, rows)
 
 
-def _spread(
-    chain: Chain,
-    name: str,
-    select: exp.Select,
-    rows: exp.Select,
-    partition: list[exp.Expr],
-    windows: list[exp.Window],
-    prefix: str,
-) -> None:
-    keys = {f"{prefix}_key{n}": key for n, key in enumerate(partition)}
-    groups = [exp.column(alias) for alias in keys]
-    matches: list[exp.Expr] = [exp.NullSafeEQ(this=key, expression=exp.column(alias)) for alias, key in keys.items()]
-    bin_column = exp.column(f"{prefix}_bin")
-    if running := [window for window in windows if _frame(window) != ("UNBOUNDED", "UNBOUNDED")]:
-        (sorted_by,) = {key.this.copy() for window in running for key in window.args["order"].expressions}
-        keys[bin_column.name] = score_bin = chain.expand(exp.func("sqlroc_blind_bin", sorted_by, str(_SPLITTER)))
-        matches.append(exp.func("coalesce", score_bin, "3e290").eq(exp.func("coalesce", bin_column, "3e290")))
-    totals: dict[exp.Expr, str] = {}
-    offsets: dict[exp.Expr, str] = {}
-    for window in windows:
+@dataclass
+class _Bins:
+    """The small table that stands in for most of some windows, which have one partition and one order."""
+
+    prefix: str  # of its columns
+    keys: dict[str, exp.Expr]
+    score_bin: exp.Expr | None  # None where no window needs an order
+    totals: dict[exp.Expr, str] = field(default_factory=dict)  # the aggregates of a bin, and their names
+    sums: dict[exp.Expr, str] = field(default_factory=dict)  # the windows over those
+
+    @property
+    def column(self) -> exp.Column:
+        return exp.column(f"{self.prefix}_bin")
+
+    def replacement(self, window: exp.Window) -> exp.Expr:
         inside = window.copy()
-        inside.append("partition_by", bin_column.copy())
+        inside.append("partition_by", self.column)
         if _frame(window)[0] != "UNBOUNDED":  # only the rows that tie
-            window.replace(inside)
-            continue
+            return inside
         aggregate = exp.Count(this=exp.Star()) if isinstance(window.this, exp.RowNumber) else window.this.copy()
-        total = exp.column(totals.setdefault(aggregate, f"total{len(totals)}"))
+        total = exp.column(self.totals.setdefault(aggregate, f"total{len(self.totals)}"))
         combined = (exp.Sum if isinstance(aggregate, exp.Count) else type(aggregate))(this=total)
-        over_bins = exp.Window(this=combined, partition_by=[each.copy() for each in groups])
-        is_running = any(window is each for each in running)
-        if is_running:
-            (direction,) = window.args["order"].copy().expressions
-            direction.set("this", bin_column.copy())
-            before = {"start": "UNBOUNDED", "start_side": "PRECEDING", "end": "1", "end_side": "PRECEDING"}
-            over_bins.set("order", exp.Order(expressions=[direction]))
-            over_bins.set("spec", exp.WindowSpec(kind="ROWS", **before))
-        value: exp.Expr = exp.column(offsets.setdefault(over_bins, f"{prefix}_sum{len(offsets)}"))
-        if is_running:
-            assert isinstance(combined, exp.Sum)
-            value = exp.Add(this=exp.func("coalesce", value, "0"), expression=exp.func("coalesce", inside, "0"))
-        window.replace(bracketed(value, window))
-    bins = rows.select(*(key.as_(alias) for alias, key in keys.items()), *(each.as_(n) for each, n in totals.items()))
-    bins_step = chain.add(f"{name}_bins", bins.group_by(*(key.copy() for key in keys.values())), before=name)
-    summed = exp.select(*keys, *(each.as_(alias) for each, alias in offsets.items())).from_(bins_step)
-    select.join(chain.add(f"{name}_offsets", summed, before=name), on=exp.and_(*matches), copy=False)
+        over_bins = exp.Window(this=combined, partition_by=[exp.column(alias) for alias in self.keys])
+        if _frame(window) == _WHOLE:
+            return self._sum(over_bins)
+        assert isinstance(combined, exp.Sum)
+        (direction,) = window.args["order"].expressions
+        over_bins.set("order", exp.Order(expressions=[exp.Ordered(**direction.args | {"this": self.column})]))
+        over_bins.set("spec", exp.WindowSpec(kind="ROWS", **_FROM_START, end="1", end_side="PRECEDING"))
+        return exp.func("coalesce", self._sum(over_bins), "0") + exp.func("coalesce", inside, "0")
+
+    def _sum(self, over_bins: exp.Window) -> exp.Column:
+        return exp.column(self.sums.setdefault(over_bins, f"{self.prefix}_sum{len(self.sums)}"))
+
+    def join(self, chain: Chain, name: str, select: exp.Select, rows: exp.Select) -> None:
+        """Adds the table's steps, made from `rows`, and joins it to the step `name`."""
+        keys = dict(self.keys)
+        matches: list[exp.Expr] = [exp.NullSafeEQ(this=key, expression=exp.column(n)) for n, key in keys.items()]
+        if self.score_bin:
+            keys[self.column.name] = self.score_bin
+            matches.append(exp.func("coalesce", self.score_bin, _NO_BIN).eq(exp.func("coalesce", self.column, _NO_BIN)))
+        bins = rows.select(*(key.as_(n) for n, key in keys.items()), *(each.as_(n) for each, n in self.totals.items()))
+        bins_step = chain.add(f"{name}_bins", bins.group_by(*(key.copy() for key in keys.values())), before=name)
+        summed = exp.select(*keys, *(each.as_(n) for each, n in self.sums.items())).from_(bins_step)
+        select.join(chain.add(f"{name}_offsets", summed, before=name), on=exp.and_(*matches), copy=False)
+
+
+def _bins(chain: Chain, prefix: str, windows: list[exp.Window]) -> _Bins:
+    keys = {f"{prefix}_key{n}": key.copy() for n, key in enumerate(windows[0].args["partition_by"])}
+    order = {key.this.copy() for each in windows if _frame(each) != _WHOLE for key in each.args["order"].expressions}
+    assert len(order) <= 1
+    score_bin = chain.expand(exp.func("sqlroc_blind_bin", order.pop(), str(_SPLITTER))) if order else None
+    return _Bins(prefix, keys, score_bin)

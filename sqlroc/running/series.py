@@ -53,7 +53,7 @@ def _filled(**columns: pl.Series) -> pl.DataFrame:
     if len({len(column) for column in columns.values()} - {1}) > 1:
         lengths = " and ".join(f"{name} has {len(column):,}" for name, column in columns.items())
         raise SqlrocError(f"the columns differ in their number of values: {lengths}. Filter them all alike.")
-    return pl.select(**{name: pl.lit(each).first() if len(each) == 1 else each for name, each in columns.items()})
+    return pl.select((pl.lit(each).first() if len(each) == 1 else each).alias(name) for name, each in columns.items())
 
 
 def _are_exact(numbers: pl.Series) -> bool:

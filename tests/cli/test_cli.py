@@ -89,6 +89,8 @@ def test_a_repeated_option_is_never_dropped(evaluate):
     frame = pl.DataFrame({"y": ["fraud", "chargeback", "fine"], "s": [3, 2, 1]})
     printed = evaluate(frame, "--positive", "fraud", "--positive", "chargeback", "--format", "json")
     assert json.loads(printed)["auc"][0]["n_pos"] == 2
+    with pytest.raises(sqlroc.SqlrocError, match="a query for each score"):
+        command("sql", "auc", "t", "--label", "y", "--score", "s", "--score", "b")
     for repeat in (["--set", "threshold=1"], ["--threshold", "1"]):
         with pytest.raises(sqlroc.SqlrocError, match="threshold takes one value"):
             command("sql", "confusion_at", "t", "--label", "y", "--score", "s", *repeat, "--set", "threshold=2")
@@ -100,7 +102,7 @@ def test_every_option_of_one_value_refuses_a_second():
     for name, each in typer.main.get_command(app).commands.items():
         for option in each.params:
             first, last = option.opts[0], option.opts[-1]
-            of_models = name == "evaluate" and first in ("--score", "--lower-is-positive")
+            of_models = name != "views" and first in ("--score", "--lower-is-positive")
             if first.startswith("--") and not (option.is_flag or first in lists or of_models):
                 with pytest.raises(sqlroc.SqlrocError, match=f"{first} .*takes one value"):
                     command(name, first, "1", f"{last}=2")

@@ -86,6 +86,7 @@ def test_models_without_shared_rows_have_no_slices(tmp_path):
     assert "recommended cutoff, and there is none" in page.read_text()
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("frame", "options"),
     [

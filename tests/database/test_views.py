@@ -139,6 +139,7 @@ def test_a_stray_score_empties_no_view(con, change):
     assert read(con, "errors").height == (north["y"] != (north["s"] >= 0.5)).sum()
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("view", VIEWS)
 def test_a_nan_score_fails_every_view(con, view):
     sqlroc.create_views(con, "p", "y", "s")
@@ -154,6 +155,7 @@ def test_periods_do_not_follow_the_readers_time_zone(con):
     assert read(con, "summary")["period"].to_list() == [datetime.date(2025, 1, 6), datetime.date(2025, 1, 13)]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("groups", [["g"], ["fold", "g"]])
 def test_a_filter_on_a_group_comes_before_the_work(con, tmp_path, groups):
     con.execute("UPDATE p SET g = 'rare' WHERE rowid < 100")
@@ -207,6 +209,7 @@ def test_stored_tables_refresh_when_made_again(con):
     assert read(con, "summary")["n"].item() == 100
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("setup", "options", "message"),
     [

@@ -158,7 +158,9 @@ class Trino:
         self.execute(f"DROP TABLE IF EXISTS {table}")
         rows = frame.select(pl.concat_list(pl.all().cast(pl.String)).alias("cells")).write_json().replace("'", "''")
         cells = ", ".join(f"cells[{number}]" for number in range(1, frame.width + 1))
-        source = f"UNNEST(CAST(JSON '{rows.replace('inf', 'Infinity')}' AS ARRAY(ROW(cells ARRAY(VARCHAR))))) AS t(cells)"
+        source = (
+            f"UNNEST(CAST(JSON '{rows.replace('inf', 'Infinity')}' AS ARRAY(ROW(cells ARRAY(VARCHAR))))) AS t(cells)"
+        )
         self.execute(f"CREATE TABLE {table} AS SELECT CAST(ROW({cells}) AS ROW({columns})).* FROM {source}")
         return f"default.{name}"
 

@@ -1,12 +1,14 @@
 """Calls a function on an engine, and compares the result with that of the macros."""
 
 import polars as pl
+import pytest
 import sqlglot
 from support import assert_same
 
 import sqlroc
 from sqlroc.catalog.macros import table_macro
 from sqlroc.engines import standalone_functions
+from sqlroc.engines.dialects import DIALECTS
 
 FUNCTIONS = standalone_functions()
 ODD = 'the "group"; -- `x` \\'
@@ -30,6 +32,18 @@ OWN = {
     function: {name: _REQUIRED[name] for name in table_macro(function).required[1:]} | _OPTIONAL.get(function, {})
     for function in FUNCTIONS
 }
+
+# One function for each way of reading rows stands for all on the engines that take seconds to plan a query.
+_FEW = ["auc", "min_cost_cutoff", "swap_set", "class_report", "multiclass_auc", "score_stability"]
+quick_engines_and_a_few = pytest.mark.parametrize(
+    ("engine", "function"),
+    [
+        pytest.param(dialect, function, marks=pytest.mark.xdist_group(dialect))
+        for dialect in DIALECTS
+        for function in (FUNCTIONS if dialect in ("duckdb", "postgres") else _FEW)
+    ],
+    indirect=["engine"],
+)
 
 
 def query_for(engine, frame, function, **arguments):

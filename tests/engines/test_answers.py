@@ -4,10 +4,9 @@ from datetime import datetime, timedelta
 
 import polars as pl
 import pytest
-from standalone import FUNCTIONS, ODD, OWN, compare
-from support import predictions, random_cases
+from standalone import FUNCTIONS, ODD, OWN, compare, query_for, quick_engines_and_a_few
+from support import close, predictions, random_cases
 
-import sqlroc
 from sqlroc.catalog.declarations import DECLARED
 
 # Sums and products of scores near the largest DOUBLE overflow, which some engines take for an error.
@@ -50,7 +49,8 @@ def hard_cases(function, weights):
     ).drop("row")
 
 
-@pytest.mark.parametrize("function", FUNCTIONS)
+@pytest.mark.thorough
+@quick_engines_and_a_few
 def test_with_default_arguments(engine, function):
     compare(engine, predictions(n=200), function, **OWN[function])
 
@@ -88,14 +88,12 @@ def test_many_scores_in_each_bin(engine, function, arguments):
     compare(engine, frame, function, label="y", score="s", **arguments)
 
 
-def test_reference_data(engine, reference, expected):
+def test_the_paired_test_is_that_of_proc(engine, reference, expected):
     frame = pl.read_csv(reference / "asah.csv").select("outcome", "s100b", "wfns")
-    query = sqlroc.to_sql(
-        "compare_auc", engine.load(frame), "outcome", ["s100b", "wfns"], positive="poor", method="delong",
-        dialect=engine.dialect,
-    )  # fmt: skip
-    # As pROC's roc.test prints them.
-    assert engine.run(query).select("z", "p_value").row(0) == pytest.approx((-2.209, 0.02718), rel=1e-3)
+    columns = {"label": "outcome", "score": ["wfns", "s100b"], "positive": "poor"}
+    found = engine.run(query_for(engine, frame, "compare_auc", **columns, method="delong"))
+    wanted = expected["asah"]["paired.wfns_vs_s100b"]
+    assert found.select("z", "p_value", "ci_low").row(0) == close((wanted["z"], wanted["p"], wanted["diff_lo"]))
 
 
 def test_slices_of_every_type(engine):
@@ -107,7 +105,9 @@ def test_slices_of_every_type(engine):
     compare(engine, frame, "error_slices", label="y", score="s", features=features, bins=3)
 
 
-@pytest.mark.parametrize(("across", "reference"), [("day", "2025-02-03"), ("guess", True), ("part", 0.5), ("g", "north")])
+@pytest.mark.parametrize(
+    ("across", "reference"), [("day", "2025-02-03"), ("guess", True), ("part", 0.5), ("g", "north")]
+)
 def test_references_of_every_type(engine, across, reference):
     frame = predictions(n=100).with_columns(day=pl.date(2025, "fold", 3), part=pl.col("fold") / 2)
     compare(engine, frame, "score_stability", score="s", across=across, reference=reference)

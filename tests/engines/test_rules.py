@@ -4,14 +4,13 @@ from decimal import Decimal
 
 import polars as pl
 import pytest
-from standalone import FUNCTIONS, OWN, compare, query_for
-from support import command, predictions
+from standalone import OWN, compare, query_for, quick_engines_and_a_few
+from support import assert_same, command, predictions
 
 import sqlroc
 from sqlroc.catalog.declarations import DECLARED
 
 LONG = pl.Series([Decimal("0.10000000000000000001"), Decimal("0.1")], dtype=pl.Decimal(30, 20))
-ONE_FOR_EACH_INPUT = {"auc", "min_cost_cutoff", "swap_set", "class_report", "multiclass_auc", "score_stability"}
 CUTOFFS = pl.DataFrame({"fold": [1], "threshold": [0.5]})
 
 
@@ -21,10 +20,9 @@ def fails(engine, query, message):
         engine.run(f"SELECT count(*) AS n FROM ({query}) AS result")
 
 
-@pytest.mark.parametrize("function", FUNCTIONS)
+@pytest.mark.thorough
+@quick_engines_and_a_few
 def test_every_function_checks_its_rows(engine, function):
-    if engine.dialect not in ("duckdb", "postgres") and function not in ONE_FOR_EACH_INPUT:
-        pytest.skip("on a slow engine, one function stands for each way of reading rows")
     roles, frame = DECLARED[function].roles, predictions(n=20)
     has_scores = "actual" not in roles
     bad = frame.head(1).with_columns(s=float("nan"), w=pl.lit(-1, pl.Int64))
@@ -88,7 +86,9 @@ def test_labels_stay_text(engine, label):
 def test_a_table_or_column_may_have_the_name_of_a_step(engine):
     frame = predictions(n=50).select(sums="y", score="s", grp="g")
     query = sqlroc.to_sql("auc", engine.load(frame, "sums"), "sums", "score", group_by="grp", dialect=engine.dialect)
-    assert engine.run(query)["auc"].to_list() == pytest.approx(sqlroc.auc(frame, "sums", "score", group_by="grp")["auc"])
+    assert engine.run(query)["auc"].to_list() == pytest.approx(
+        sqlroc.auc(frame, "sums", "score", group_by="grp")["auc"]
+    )
 
 
 def test_thousands_of_thresholds(engine):
@@ -136,4 +136,4 @@ def test_only_a_handful_of_functions_stay_in_duckdb():
 def test_the_command_takes_every_kind_of_argument(duckdb, function, options):
     frame = predictions(n=50)
     found = duckdb.run(command("sql", function, duckdb.load(frame), *options.split()))
-    assert found.equals(duckdb.run(query_for(duckdb, frame, function, **OWN[function])))
+    assert_same(found, getattr(sqlroc, function)(frame, **OWN[function]))

@@ -102,6 +102,7 @@ def test_python_and_sql_agree_in_plain_types(run, function):
     assert set(result.dtypes) <= {pl.Int64, pl.Float64, pl.String, pl.Boolean}
 
 
+@pytest.mark.thorough
 @every_function
 def test_a_small_frame_gives_what_a_lazy_one_does(function):
     """The two reach their macro by different statements."""
@@ -123,6 +124,7 @@ def test_python_has_the_parameters_of_the_macro(stored, function):
     assert function in sqlroc.__all__
 
 
+@pytest.mark.thorough
 @having("data", but=ROW_RESULTS)
 def test_row_order_and_threads_do_not_matter(stored, run, function):
     result = run(function, BASE)
@@ -232,6 +234,7 @@ def test_groups_lead_in_the_given_order_and_stand_alone(run, function):
     assert_same(in_python(function, frame, group_by=["part", "g"]), pl.concat(alone))
 
 
+@pytest.mark.thorough
 @with_groups
 def test_unknown_and_clashing_group_names_are_errors(stored, run, function):
     with pytest.raises(duckdb.Error, match="nowhere"):
@@ -246,6 +249,7 @@ def test_unknown_and_clashing_group_names_are_errors(stored, run, function):
         in_python(function, frame, group_by=taken)
 
 
+@pytest.mark.thorough
 @with_groups
 def test_any_name_works(stored, run, function):
     odd = "a \"b'; --"
@@ -271,6 +275,7 @@ def test_whole_weights_are_repeated_rows_and_zero_is_no_row(run, function):
     assert_same(run(function, frame, weight="w", group_by=["g"]), run(function, repeated, group_by=["g"]))
 
 
+@pytest.mark.thorough
 @with_weights
 def test_huge_and_fractional_weights(run, function):
     huge = run(function, BASE.with_columns(pl.col("w") * 10**8), weight="w")
@@ -281,6 +286,7 @@ def test_huge_and_fractional_weights(run, function):
     assert min(huge.height, fractional.height) > 0
 
 
+@pytest.mark.thorough
 @with_weights
 @pytest.mark.parametrize("weight", [None, math.nan, math.inf, -1])
 def test_bad_weights(refuses, function, weight):
@@ -308,6 +314,7 @@ def test_non_finite_scores(refuses, function, score):
     refuses(function, with_value("s", score), "score.* is -?(nan|inf), but must be finite")
 
 
+@pytest.mark.thorough
 @having("score", "score_a")
 def test_scores_that_are_not_exact_numbers(refuses, function):
     refuses(function, BASE.with_columns(pl.col("s").cast(pl.String)), "must be a number")
@@ -321,6 +328,7 @@ def test_costs_must_be_finite_where_they_apply(run, refuses, function):
     assert_same(run(function, BASE.with_columns(amount=pl.when("y").then("amount"))), run(function, BASE))
 
 
+@pytest.mark.thorough
 @having("positive", but=ROW_RESULTS)
 def test_label_codings(run, function):
     wanted = run(function, BASE)
@@ -349,6 +357,7 @@ def test_missing_rows_are_left_out_and_counted(run, function):
         assert result["n_missing"].item() == 5
 
 
+@pytest.mark.thorough
 @every_function
 def test_an_empty_source_gives_no_rows(run, function):
     assert run(function, BASE.clear()).schema == run(function, BASE).schema

@@ -89,6 +89,7 @@ def test_most_bins_stay_closed(stored, shape):
     assert sql(stored, large_case(shape), query).item() < 0.3 * 60_000
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("shape", ["continuous", "rounded", "near one", "outliers", "equal peaks"])
 @pytest.mark.parametrize("weight", ["", ", weight := w"])
 def test_the_views_single_pass_equals_the_table_form(stored, shape, weight):

@@ -2,10 +2,9 @@
 
 from sqlglot import exp
 
-from sqlroc.engines.chain import Chain, sources
-from sqlroc.engines.rewrites import extremes_skip_nulls, inert_text, joins_by_text, plain_numbers, replace_everywhere
-from sqlroc.engines.translation import Dialect
-from sqlroc.engines.windows import spread_windows
+from sqlroc.engines.chain import Chain, is_users, sources
+from sqlroc.engines.rewrites import extremes_skip_nulls, joins_by_text
+from sqlroc.engines.translation import DISTRIBUTED_FILES, DISTRIBUTED_PASSES, Dialect
 
 
 def plain_windows(chain: Chain) -> None:
@@ -33,15 +32,15 @@ def distinct_names(chain: Chain) -> None:
     for _, select in chain.selects():
         for source in sources(select):
             old = source.alias_or_name
-            is_users = isinstance(source, exp.Table) and source.this.quoted
-            if old in columns or is_users:
-                source.set("alias", exp.TableAlias(this=exp.to_identifier("sqlroc_table" if is_users else f"{old}_row")))
+            if old in columns or is_users(source):
+                alias = "sqlroc_table" if is_users(source) else f"{old}_row"
+                source.set("alias", exp.TableAlias(this=exp.to_identifier(alias)))
                 for column in [each for each in select.find_all(exp.Column) if each.table == old]:
                     column.set("table", exp.to_identifier(source.alias))
 
 
 BIGQUERY = Dialect(
     "bigquery",
-    macro_files=("warehouse.sql", "distributed.sql", "bigquery.sql"),
-    passes=(spread_windows, plain_numbers, inert_text, replace_everywhere, extremes_skip_nulls, joins_by_text, plain_windows, distinct_names),
+    macro_files=(*DISTRIBUTED_FILES, "bigquery.sql"),
+    passes=(*DISTRIBUTED_PASSES, extremes_skip_nulls, joins_by_text, plain_windows, distinct_names),
 )

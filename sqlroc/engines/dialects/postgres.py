@@ -31,7 +31,7 @@ def own_functions(chain: Chain) -> None:
 
 
 def compare_first(chain: Chain) -> None:
-    """The second reading wants only the opened bins. It gets steps of its own, which drop other rows before any check."""
+    """The second reading wants only the opened bins. It gets its own steps, which drop other rows before any check."""
     for name, reader in [each for each in chain.selects() if each[0].startswith("opened_rows")]:
         wanted = reader.args.pop("where").this
         while (step := chain.steps.get(sources(reader)[0].name)) and _is_row_by_row(step):
@@ -45,7 +45,9 @@ def compare_first(chain: Chain) -> None:
 
 
 def _is_row_by_row(step: exp.Query) -> TypeGuard[exp.Select]:
-    return isinstance(step, exp.Select) and len(sources(step)) == 1 and not step.find(exp.Group, exp.Window, exp.Subquery)
+    return (
+        isinstance(step, exp.Select) and len(sources(step)) == 1 and not step.find(exp.Group, exp.Window, exp.Subquery)
+    )
 
 
 def _unguarded(value: exp.Expr) -> exp.Expr:

@@ -3,9 +3,7 @@
 from sqlglot import exp
 
 from sqlroc.engines.chain import Chain, sources
-from sqlroc.engines.rewrites import inert_text, plain_numbers, replace_everywhere
-from sqlroc.engines.translation import Dialect
-from sqlroc.engines.windows import spread_windows
+from sqlroc.engines.translation import DISTRIBUTED_FILES, DISTRIBUTED_PASSES, Dialect
 from sqlroc.errors import SqlrocError
 
 
@@ -35,6 +33,6 @@ def refuse_variables(chain: Chain) -> None:
 
 SPARK = Dialect(
     "spark",
-    macro_files=("warehouse.sql", "distributed.sql", "lambdas.sql", "spark.sql"),
-    passes=(spread_windows, plain_numbers, inert_text, replace_everywhere, broadcast_totals, refuse_variables),
+    macro_files=(*DISTRIBUTED_FILES, "lambdas.sql", "spark.sql"),
+    passes=(*DISTRIBUTED_PASSES, broadcast_totals, refuse_variables),
 )

@@ -3,9 +3,8 @@
 from sqlglot import exp
 
 from sqlroc.engines.chain import Chain
-from sqlroc.engines.rewrites import extremes_skip_nulls, inert_text, joins_by_text, plain_numbers, replace_everywhere
-from sqlroc.engines.translation import Dialect
-from sqlroc.engines.windows import spread_windows
+from sqlroc.engines.rewrites import extremes_skip_nulls, joins_by_text
+from sqlroc.engines.translation import DISTRIBUTED_FILES, DISTRIBUTED_PASSES, Dialect
 
 
 def long_lists_as_text(chain: Chain) -> None:
@@ -22,6 +21,6 @@ def long_lists_as_text(chain: Chain) -> None:
 
 TRINO = Dialect(
     "trino",
-    macro_files=("warehouse.sql", "distributed.sql", "lambdas.sql", "trino.sql"),
-    passes=(spread_windows, plain_numbers, inert_text, replace_everywhere, extremes_skip_nulls, joins_by_text, long_lists_as_text),
+    macro_files=(*DISTRIBUTED_FILES, "lambdas.sql", "trino.sql"),
+    passes=(*DISTRIBUTED_PASSES, extremes_skip_nulls, joins_by_text, long_lists_as_text),
 )
