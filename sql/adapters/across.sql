@@ -3,7 +3,8 @@
 CREATE OR REPLACE MACRO sqlroc_with_across(group_by, across) AS
 CASE
     WHEN sqlroc_check_key('across', across) AND sqlroc_expect(
-        NOT list_contains(list_transform(sqlroc_names(group_by), lambda sqlroc_name: lower(sqlroc_name)), lower(across)),
+        NOT list_contains(
+            list_transform(sqlroc_names(group_by), lambda sqlroc_name: lower(sqlroc_name)), lower(across)),
         'across', across, 'a column that is not in group_by.')
     THEN list_append(sqlroc_names(group_by), across)
 END;
@@ -11,7 +12,8 @@ END;
 -- The rows with the groups alone as `grp`, the value of `across` as `across_value`, and both together as `part`.
 CREATE OR REPLACE MACRO sqlroc_parted(grouped_rows, group_by) AS TABLE
 FROM query(
-    'SELECT r.* REPLACE (' || sqlroc_packed(sqlroc_unpacked(list_append(sqlroc_names(group_by), ''))[:-2]) || ' AS grp), '
+    'SELECT r.* REPLACE (' || sqlroc_packed(sqlroc_unpacked(list_append(sqlroc_names(group_by), ''))[:-2])
+    || ' AS grp), '
     || 'r.grp AS part, ' || sqlroc_unpacked(list_append(sqlroc_names(group_by), ''))[-1] || ' AS across_value '
     || 'FROM query_table(' || sqlroc_text(grouped_rows) || ') AS r'
 );

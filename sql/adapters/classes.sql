@@ -22,8 +22,10 @@ loose_sides AS (SELECT *, sqlroc_loose_class(class) AS loose FROM sides),
 spellings AS (
     SELECT
         min(sqlroc_show(class)) AS shown, bool_or(is_actual) AS is_actual, bool_or(NOT is_actual) AS is_predicted,
-        min(sqlroc_bytes(class)) <> max(sqlroc_bytes(class)) OR min(sqlroc_show(class)) <> max(sqlroc_show(class)) AS varies,
-        regexp_matches(loose, '^-?[0-9]+$') AS is_whole, regexp_matches(loose, '^-?[0-9]*([.][0-9]|[0-9]e-)') AS has_fraction
+        min(sqlroc_bytes(class)) <> max(sqlroc_bytes(class))
+        OR min(sqlroc_show(class)) <> max(sqlroc_show(class)) AS varies,
+        regexp_matches(loose, '^-?[0-9]+$') AS is_whole,
+        regexp_matches(loose, '^-?[0-9]*([.][0-9]|[0-9]e-)') AS has_fraction
     FROM loose_sides
     GROUP BY loose
 ),
@@ -34,7 +36,8 @@ evidence AS (
         CASE
             WHEN NOT bool_or(has_fraction AND is_actual AND is_predicted) AND bool_or(has_fraction)
                 THEN min(CASE WHEN has_fraction THEN shown END)
-            WHEN count(CASE WHEN is_whole AND NOT is_actual THEN 1 END) > greatest(2, count(CASE WHEN is_actual THEN 1 END))
+            WHEN count(CASE WHEN is_whole AND NOT is_actual THEN 1 END) > greatest(
+                2, count(CASE WHEN is_actual THEN 1 END))
                 THEN max(CASE WHEN is_whole AND NOT is_actual THEN shown END)
         END AS a_score,
         bool_or(is_actual AND is_predicted) OR (count(*) < 4 AND bool_or(is_whole) = bool_and(is_whole)) AS may_match
@@ -76,7 +79,9 @@ each_group AS (
     GROUP BY grp
 ),
 classes AS (SELECT grp, actual AS class FROM pairs UNION SELECT grp, predicted FROM pairs),
-counted_classes AS (SELECT grp, class, count(*) OVER (PARTITION BY grp) AS n_classes FROM classes WHERE class IS NOT NULL),
+counted_classes AS (
+    SELECT grp, class, count(*) OVER (PARTITION BY grp) AS n_classes FROM classes WHERE class IS NOT NULL
+),
 numbered_classes AS (
     SELECT grp, class, row_number() OVER (PARTITION BY grp ORDER BY class ASC) AS class_number
     FROM counted_classes

@@ -25,14 +25,16 @@ END;
 
 -- The rows, whose scores were not turned, with the `threshold` that their column `matched_on` has, and `flagged`.
 CREATE OR REPLACE MACRO sqlroc_flag_by_cutoffs(input_rows, matched_on, cutoffs, names, argument) AS TABLE
-SELECT r.*, c.threshold, sqlroc_turn(r.any_score, c.is_lower) >= sqlroc_cut(c.threshold, is_float, c.is_lower) AS flagged
+SELECT
+    r.*, c.threshold, sqlroc_turn(r.any_score, c.is_lower) >= sqlroc_cut(c.threshold, is_float, c.is_lower) AS flagged
 FROM query_table(input_rows) AS r
 LEFT JOIN sqlroc_read_cutoffs(cutoffs, names) AS c ON matched_on IS NOT DISTINCT FROM c.grp
 WHERE CASE
     WHEN c.n = 1 AND NOT isnan(c.threshold) THEN true
     ELSE sqlroc_fail(
         'cutoffs has '
-        || CASE WHEN c.n IS NULL THEN 'no row' WHEN c.n > 1 THEN sqlroc_show(c.n) || ' rows' ELSE 'no valid threshold' END
+        || CASE WHEN c.n IS NULL THEN 'no row' WHEN c.n > 1 THEN sqlroc_show(c.n) || ' rows'
+            ELSE 'no valid threshold' END
         || CASE WHEN len(sqlroc_names(names)) > 0 THEN ' for the group ' || sqlroc_show(matched_on) ELSE '' END
         || '. Give each group exactly one threshold, and as ' || argument || ' the columns that chose them.')
 END;

@@ -4,7 +4,9 @@ WITH asked_of AS (
     SELECT r.*, sqlroc_threshold(asked) AS threshold, sqlroc_is_default(asked) AS is_default, lower AS is_lower
     FROM query_table(input_rows) AS r CROSS JOIN sqlroc_given AS given
 ),
-scaled AS (SELECT * EXCLUDE (is_default), sqlroc_check_scale(argument, is_default, score, is_lower) AS in_scale FROM asked_of),
+scaled AS (
+    SELECT * EXCLUDE (is_default), sqlroc_check_scale(argument, is_default, score, is_lower) AS in_scale FROM asked_of
+),
 compared AS (
     -- As in sqlroc_input, the check is part of the value, so that no filter can run ahead of it.
     SELECT *, in_scale AND score >= sqlroc_cut(threshold, is_float, is_lower) AS flagged

@@ -24,19 +24,22 @@ CASE
     ELSE '{' || sqlroc_commas(list_transform(
         keys,
         lambda sqlroc_key, sqlroc_i: format(
-            'g{0}: {1}' || CASE WHEN sqlroc_is_collated() THEN ', b{0}: sqlroc_bytes({1})' ELSE '' END, sqlroc_i, sqlroc_key)
+            'g{0}: {1}' || CASE WHEN sqlroc_is_collated() THEN ', b{0}: sqlroc_bytes({1})' ELSE '' END, sqlroc_i,
+            sqlroc_key)
     )) || '}'
 END;
 
 CREATE OR REPLACE MACRO sqlroc_unpacked(names) AS
 list_transform(
-    names, lambda sqlroc_name, sqlroc_i: CASE WHEN sqlroc_is_plain_key(names) THEN 'r.grp' ELSE 'r.grp.g' || sqlroc_i END
+    names, lambda sqlroc_name, sqlroc_i: CASE WHEN sqlroc_is_plain_key(names) THEN 'r.grp'
+        ELSE 'r.grp.g' || sqlroc_i END
 );
 
 -- The source's rows with sqlroc_grp, and with the column named by `key` as sqlroc_key.
 CREATE OR REPLACE MACRO sqlroc_keyed(source, group_by, key := NULL) AS TABLE
 FROM query(
-    'SELECT ' || sqlroc_packed(list_transform(sqlroc_names(group_by), lambda sqlroc_name: 'sqlroc_source.' || sqlroc_quote(sqlroc_name)))
+    'SELECT ' || sqlroc_packed(
+        list_transform(sqlroc_names(group_by), lambda sqlroc_name: 'sqlroc_source.' || sqlroc_quote(sqlroc_name)))
     || ' AS sqlroc_grp, ' || coalesce('sqlroc_source.' || sqlroc_quote(key), 'NULL::VARCHAR') || ' AS sqlroc_key, '
     || '* FROM ' || sqlroc_relation(source) || ' AS sqlroc_source'
 );

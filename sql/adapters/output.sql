@@ -9,7 +9,8 @@ sqlroc_unclashed AS (
             'the group column ''' || column_name || ''' has the name of a result column. Rename it first.'
         )::BOOLEAN), true)
         FROM (DESCRIBE SELECT * EXCLUDE (grp, place) FROM sqlroc_unordered)
-        WHERE column_name IN list_transform(sqlroc_names(group_by), lambda sqlroc_name: lower(sqlroc_name)) OR column_name = lower(across)
+        WHERE column_name IN list_transform(sqlroc_names(group_by), lambda sqlroc_name: lower(sqlroc_name))
+            OR column_name = lower(across)
     )
 )
 FROM query(
@@ -17,7 +18,8 @@ FROM query(
         list_transform(
             list_zip(sqlroc_unpacked(sqlroc_names(group_by)), sqlroc_names(group_by)),
             lambda sqlroc_pair: sqlroc_pair[1] || ' AS ' || sqlroc_quote(sqlroc_pair[2])),
-        coalesce('r.across_value AS ' || sqlroc_quote(across) || ', * EXCLUDE (grp, place, across_value)', '* EXCLUDE (grp, place)')))
+        coalesce('r.across_value AS ' || sqlroc_quote(across) || ', * EXCLUDE (grp, place, across_value)',
+            '* EXCLUDE (grp, place)')))
     || ' FROM sqlroc_unclashed AS r ORDER BY '
     || array_to_string(list_concat(
         sqlroc_unpacked(sqlroc_names(group_by)), CASE WHEN sqlroc_is_collated() THEN ['r.grp'] END,

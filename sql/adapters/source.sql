@@ -64,7 +64,9 @@ WHERE named.file <> matched.file;
 
 -- What DuckDB's types would hide in a text file: a totals row, and codes such as 1.1 and 1.10.
 CREATE OR REPLACE MACRO sqlroc_text_faults(path) AS TABLE
-WITH cells AS (UNPIVOT (FROM read_csv(path, all_varchar = true, union_by_name = true, hive_partitioning = false)) ON COLUMNS(*)),
+WITH cells AS (
+    UNPIVOT (FROM read_csv(path, all_varchar = true, union_by_name = true, hive_partitioning = false)) ON COLUMNS(*)
+),
 short_cells AS (SELECT name, trim(value) AS value, count(*) AS n FROM cells WHERE strlen(value) <= 12 GROUP BY ALL)
 SELECT path || ' has a row named ' || value || '. Remove it or, if it is a case, read the file in a CTE.' AS fault
 FROM short_cells
@@ -109,7 +111,8 @@ FROM query(
     || ' WHERE (SELECT CASE WHEN count(*) = 0 THEN true ELSE sqlroc_fail(min(fault)) END '
     || 'FROM (FROM sqlroc_file_faults('
     || sqlroc_text(path) || ', ''sqlroc_own'', ''sqlroc_statistics'')'
-    || CASE WHEN ending IN ('csv', 'tsv') THEN ' UNION ALL FROM sqlroc_text_faults(' || sqlroc_text(path) || ')' ELSE '' END
+    || CASE WHEN ending IN ('csv', 'tsv') THEN ' UNION ALL FROM sqlroc_text_faults(' || sqlroc_text(path) || ')'
+        ELSE '' END
     || '))'
 );
 

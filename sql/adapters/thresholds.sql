@@ -36,10 +36,12 @@ CREATE OR REPLACE MACRO sqlroc_check_edges(edges, bins, low, high, allowed) AS
 CASE
     WHEN edges IS NULL THEN true
     WHEN sqlroc_expect(bins = 10, 'bins', bins, 'left out when edges are given.') THEN sqlroc_expect(
-        len(sqlroc_doubles(edges)) BETWEEN 1 AND 10000 AND list_count(sqlroc_doubles(edges)) = len(sqlroc_doubles(edges))
+        len(sqlroc_doubles(edges)) BETWEEN 1 AND 10000
+        AND list_count(sqlroc_doubles(edges)) = len(sqlroc_doubles(edges))
         AND list_min(sqlroc_doubles(edges)) >= low AND list_max(sqlroc_doubles(edges)) <= high,
         'edges', left(CAST(edges AS VARCHAR), 200), 'a list of 1 to 10000 numbers ' || allowed || '.')
 END;
 
 CREATE OR REPLACE MACRO sqlroc_check_not_both(thresholds, max_points) AS
-sqlroc_expect(thresholds IS NULL OR max_points IS NULL, 'max_points', max_points, 'left out when thresholds are listed.');
+sqlroc_expect(
+    thresholds IS NULL OR max_points IS NULL, 'max_points', max_points, 'left out when thresholds are listed.');

@@ -25,9 +25,10 @@ sqlroc_expect(
 CREATE OR REPLACE MACRO sqlroc_score_advice(is_nested) AS
 CASE
     WHEN is_nested THEN 'Take the positive class''s element: in SQL p[2], or p.values[2] of a Spark vector; '
-        || 'on a Polars frame pl.col("p").list.get(1), or pl.col("p").struct["values"].list.get(1); of an array p[:, 1].'
-    ELSE 'If it holds numbers, cast the column to DOUBLE; in SQL, write its name without single quotes. Number ordered categories: '
-        || 'in SQL list_position([''low'', ''high''], CAST(grade AS VARCHAR)); '
+        || 'on a Polars frame pl.col("p").list.get(1), or pl.col("p").struct["values"].list.get(1); '
+        || 'of an array p[:, 1].'
+    ELSE 'If it holds numbers, cast the column to DOUBLE; in SQL, write its name without single quotes. '
+        || 'Number ordered categories: in SQL list_position([''low'', ''high''], CAST(grade AS VARCHAR)); '
         || 'on a Polars frame pl.col("grade").replace_strict({"low": 1, "high": 2}).'
 END;
 
@@ -42,8 +43,8 @@ CASE
         || 'Subtract an offset, or cast it to DOUBLE to accept the rounding.')
     ELSE sqlroc_expect(
         coalesce(isfinite(sqlroc_double(score)), true), argument, score,
-        'finite. Set NaN to NULL, to leave its row out. Keep the row of an infinite score, by making it a very low or high one: '
-        || 'least(greatest(s, -1e300), 1e300) in SQL, clip(-1e300, 1e300) in Polars.')
+        'finite. Set NaN to NULL, to leave its row out. Keep the row of an infinite score, by making it a very low '
+        || 'or high one: least(greatest(s, -1e300), 1e300) in SQL, clip(-1e300, 1e300) in Polars.')
 END;
 
 -- False for a weight of 0.

@@ -121,5 +121,6 @@ END;
 CREATE OR REPLACE MACRO sqlroc_rates_differ(a, n_a, b, n_b) AS
 CASE
     WHEN abs(a - b) <= (1 / n_a + 1 / n_b) / 2 THEN 0
-    ELSE (abs(a - b) - (1 / n_a + 1 / n_b) / 2) / sqrt((a * n_a + b * n_b) * ((1 - a) * n_a + (1 - b) * n_b) / (n_a * n_b * (n_a + n_b)))
+    ELSE (abs(a - b) - (1 / n_a + 1 / n_b) / 2)
+        / sqrt((a * n_a + b * n_b) * ((1 - a) * n_a + (1 - b) * n_b) / (n_a * n_b * (n_a + n_b)))
 END;

@@ -24,7 +24,8 @@ CASE
     WHEN NOT coalesce(is_sampling, false) THEN CAST(hits + misses AS DOUBLE)
     WHEN hits = 0 OR misses = 0 THEN sqlroc_kish(hits + misses, hit_squares + miss_squares)
     ELSE sqlroc_ratio(
-        sqlroc_share(hits, misses) * sqlroc_share(misses, hits), sqlroc_share_variance(hits, misses, hit_squares, miss_squares))
+        sqlroc_share(hits, misses) * sqlroc_share(misses, hits),
+        sqlroc_share_variance(hits, misses, hit_squares, miss_squares))
 END;
 
 -- The same for any rate whose variance comes from k observations. Half an observation is added to both sides, so
@@ -62,13 +63,16 @@ END;
 
 CREATE OR REPLACE MACRO sqlroc_low_share(hits, misses, z, few_bounds) AS
 least(
-    sqlroc_wilson(sqlroc_share(hits, misses), hits + misses, -z), sqlroc_share(hits, misses) * sqlroc_few(hits, few_bounds)
+    sqlroc_wilson(sqlroc_share(hits, misses), hits + misses, -z),
+    sqlroc_share(hits, misses) * sqlroc_few(hits, few_bounds)
 );
 
 -- Adds the interval of hits / (hits + misses). Each side is counted in rows of its own unit, as a and b, and the
 -- ends are weighed back. So a heavy class counts although none of its rows fell here.
 CREATE OR REPLACE MACRO sqlroc_with_share_interval(shares) AS TABLE
-WITH in_rows AS (SELECT *, sqlroc_ratio(hits, hit_unit) AS a, sqlroc_ratio(misses, miss_unit) AS b FROM query_table(shares)),
+WITH in_rows AS (
+    SELECT *, sqlroc_ratio(hits, hit_unit) AS a, sqlroc_ratio(misses, miss_unit) AS b FROM query_table(shares)
+),
 row_ends AS (
     SELECT
         r.*, sqlroc_low_share(a, b, given.z, given.few_bounds) AS least_hits,

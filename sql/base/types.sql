@@ -29,7 +29,8 @@ END;
 -- A score as a DOUBLE. A boolean one is 0 or 1.
 CREATE OR REPLACE MACRO sqlroc_is_boolean(x) AS typeof(x) = 'BOOLEAN';
 
-CREATE OR REPLACE MACRO sqlroc_score(x) AS CASE WHEN sqlroc_is_boolean(x) THEN TRY_CAST(x AS DOUBLE) ELSE sqlroc_double(x) END;
+CREATE OR REPLACE MACRO sqlroc_score(x) AS
+CASE WHEN sqlroc_is_boolean(x) THEN TRY_CAST(x AS DOUBLE) ELSE sqlroc_double(x) END;
 
 CREATE OR REPLACE MACRO sqlroc_is_nested(x) AS regexp_matches(typeof(x), '^STRUCT|\]$');
 
@@ -78,7 +79,8 @@ CASE
     ELSE sqlroc_composed(sqlroc_bare_text(label))
 END;
 
-CREATE OR REPLACE MACRO sqlroc_is_truth_word(label) AS sqlroc_bare_text(label) IN ('true', 'yes', '1', 'false', 'no', '0');
+CREATE OR REPLACE MACRO sqlroc_is_truth_word(label) AS
+sqlroc_bare_text(label) IN ('true', 'yes', '1', 'false', 'no', '0');
 
 CREATE OR REPLACE MACRO sqlroc_is_yes(label) AS sqlroc_bare_text(label) IN ('true', 'yes', '1');
 

@@ -70,7 +70,8 @@ CREATE OR REPLACE MACRO sqlroc_moment_text(micros) AS
 native.to_char(to_timestamp(micros / 1e6) AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI:SS.US');
 
 -- Without the OFFSET, PostgreSQL would copy the value to each use.
-CREATE OR REPLACE MACRO sqlroc_let(variable, value, body) AS (SELECT body FROM (SELECT value AS variable OFFSET 0) AS named);
+CREATE OR REPLACE MACRO sqlroc_let(variable, value, body) AS
+(SELECT body FROM (SELECT value AS variable OFFSET 0) AS named);
 
 CREATE OR REPLACE MACRO sqlroc_series(first, last, term) AS
 (SELECT sum(term) FROM generate_series(first, last) AS numbers(sqlroc_k));

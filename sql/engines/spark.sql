@@ -43,5 +43,6 @@ native.unix_micros(CAST(
 
 CREATE OR REPLACE MACRO sqlroc_moment_text(micros) AS
 native.date_format(
-    native.convert_timezone(current_timezone(), 'UTC', native.timestamp_micros(CAST(micros AS BIGINT))), 'yyyy-MM-dd HH:mm:ss.SSSSSS'
+    native.convert_timezone(current_timezone(), 'UTC', native.timestamp_micros(CAST(micros AS BIGINT))),
+    'yyyy-MM-dd HH:mm:ss.SSSSSS'
 );

@@ -45,4 +45,5 @@ round(1e6 * native.to_unixtime(CAST(
 )));
 
 CREATE OR REPLACE MACRO sqlroc_moment_text(micros) AS
-native.date_format(native.at_timezone(native.from_unixtime_nanos(CAST(micros AS BIGINT) * 1000), 'UTC'), '%Y-%m-%d %H:%i:%s.%f');
+native.date_format(
+    native.at_timezone(native.from_unixtime_nanos(CAST(micros AS BIGINT) * 1000), 'UTC'), '%Y-%m-%d %H:%i:%s.%f');

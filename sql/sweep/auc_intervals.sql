@@ -1,6 +1,7 @@
 -- From the variances of sweep/delong.sql to intervals, by given.method.
 
-CREATE OR REPLACE MACRO sqlroc_check_auc_method(method) AS sqlroc_check_choice('method', method, ['adjusted', 'delong']);
+CREATE OR REPLACE MACRO sqlroc_check_auc_method(method) AS
+sqlroc_check_choice('method', method, ['adjusted', 'delong']);
 
 CREATE OR REPLACE MACRO sqlroc_auc_end(method, auc, se, adjusted_n, z) AS
 CASE

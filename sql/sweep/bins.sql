@@ -76,7 +76,8 @@ WITH by_class AS (
 )
 SELECT
     grp, score_bin AS bin, min(score) AS score, max(high) AS high, count(*) > count(is_pos) AS has_unlabelled,
-    sqlroc_total(CASE WHEN is_pos THEN n ELSE 0 END) AS pos, sqlroc_total(CASE WHEN NOT is_pos THEN n ELSE 0 END) AS neg,
+    sqlroc_total(CASE WHEN is_pos THEN n ELSE 0 END) AS pos,
+    sqlroc_total(CASE WHEN NOT is_pos THEN n ELSE 0 END) AS neg,
     sqlroc_total(CASE WHEN is_pos IS NULL THEN n ELSE 0 END) AS missing,
     sum(if_flagged) AS cost_flagged, sum(if_passed) AS cost_passed, sum(if_reviewed) AS cost_reviewed,
     sum(upside) AS upside, sum(gains) AS gains, list(members) AS members
@@ -85,7 +86,9 @@ GROUP BY grp, score_bin;
 
 -- The swept bins, each with its best corner: all of its helpful rows flagged, and none of the others.
 CREATE OR REPLACE MACRO sqlroc_bin_points(bin_steps) AS TABLE
-WITH uncounted AS (SELECT *, 0 AS pos_count, 0 AS pos_squares, 0 AS neg_count, 0 AS neg_squares FROM query_table(bin_steps))
+WITH uncounted AS (
+    SELECT *, 0 AS pos_count, 0 AS pos_squares, 0 AS neg_count, 0 AS neg_squares FROM query_table(bin_steps)
+)
 SELECT
     *, greatest(fp - neg, 0) AS best_fp, tn + neg AS best_tn,
     greatest(n_flagged - (pos + neg + missing), 0) AS best_flagged,
@@ -107,7 +110,8 @@ WITH judged_bins AS MATERIALIZED (
 ),
 opened_rows AS (FROM sqlroc_opened_rows(binned_rows, 'judged_bins')),
 mixed_steps AS (
-    FROM sqlroc_row_steps('opened_rows', score) UNION ALL SELECT * EXCLUDE (is_open, bin) FROM judged_bins WHERE NOT is_open
+    FROM sqlroc_row_steps('opened_rows', score) UNION ALL SELECT * EXCLUDE (is_open, bin) FROM judged_bins
+    WHERE NOT is_open
 )
 FROM sqlroc_swept('mixed_steps');
 

@@ -52,20 +52,24 @@ WITH offsets AS MATERIALIZED (
     FROM query_table(sizes)
     WINDOW up AS (ORDER BY grp ASC NULLS LAST)
 ),
-plain_rows AS (SELECT grp, score, is_pos FROM query_table(kept_rows) WHERE is_pos IS NOT NULL AND typeof(grp) = 'BOOLEAN'),
+plain_rows AS (
+    SELECT grp, score, is_pos FROM query_table(kept_rows) WHERE is_pos IS NOT NULL AND typeof(grp) = 'BOOLEAN'
+),
 numbered_rows AS (
     SELECT number AS grp, score, is_pos
     FROM query_table(kept_rows) AS r JOIN offsets AS o ON r.grp IS NOT DISTINCT FROM o.grp
     WHERE is_pos IS NOT NULL AND typeof(r.grp) <> 'BOOLEAN'
 ),
 positives AS (
-    SELECT o.*, p.* EXCLUDE (grp) FROM sqlroc_places('plain_rows') AS p JOIN offsets AS o ON p.grp IS NOT DISTINCT FROM o.grp
+    SELECT o.*, p.* EXCLUDE (grp)
+    FROM sqlroc_places('plain_rows') AS p JOIN offsets AS o ON p.grp IS NOT DISTINCT FROM o.grp
     UNION ALL
     SELECT o.*, p.* EXCLUDE (grp) FROM sqlroc_places('numbered_rows') AS p JOIN offsets AS o ON p.grp = o.number
 ),
 placed AS (
     SELECT
-        grp, score, n_pos, first_place - 1 - rows_before AS above, CAST(share * all_rows AS BIGINT) - rows_before AS reached,
+        grp, score, n_pos, first_place - 1 - rows_before AS above,
+        CAST(share * all_rows AS BIGINT) - rows_before AS reached,
         CAST(pos_share * all_pos AS BIGINT) - pos_before AS tp, tp - (first_pos - 1 - pos_before) AS pos
     FROM positives
 )
@@ -91,7 +95,8 @@ WITH summed AS (
         tied AS (PARTITION BY grp ORDER BY score DESC RANGE CURRENT ROW)
 )
 SELECT
-    grp, score, weight, sqlroc_count(sum(weight) OVER alike) AS pos, neg, sqlroc_count(sum(weight) OVER above) AS tp, fp,
+    grp, score, weight, sqlroc_count(sum(weight) OVER alike) AS pos, neg, sqlroc_count(sum(weight) OVER above) AS tp,
+    fp,
     2 * fp - neg AS twice_lost, squares AS pos_squares, neg_squares, fp_squares
 FROM summed
 WHERE is_pos

@@ -8,7 +8,8 @@ CAST(CASE WHEN is_sampling THEN n_rows ELSE weight END AS DOUBLE);
 -- The variance of a class's mean loss, from its sums of spread, spread * loss and spread * loss^2.
 CREATE OR REPLACE MACRO sqlroc_mean_variance(spreads, losses, squared_losses, mean, n, observations) AS
 sqlroc_unbiased(
-    sqlroc_ratio(sqlroc_beyond_noise(squared_losses, mean * (2 * losses - mean * spreads)), sqlroc_times(n, n)), observations
+    sqlroc_ratio(sqlroc_beyond_noise(squared_losses, mean * (2 * losses - mean * spreads)), sqlroc_times(n, n)),
+    observations
 );
 
 -- The areas of each group, and the AUC's standard error.
@@ -129,4 +130,5 @@ variances AS (
 SELECT *, sqrt(sqlroc_clamp(pos_variance + neg_variance + 2 * covariance, 0, sqlroc_infinity())) AS se FROM variances;
 
 -- An aggregate over rows with `lost`.
-CREATE OR REPLACE MACRO sqlroc_auc_of_rows(lost, pos, neg) AS sqlroc_auc(pos, 2 * lost, sqlroc_total(pos), sqlroc_total(neg));
+CREATE OR REPLACE MACRO sqlroc_auc_of_rows(lost, pos, neg) AS
+sqlroc_auc(pos, 2 * lost, sqlroc_total(pos), sqlroc_total(neg));

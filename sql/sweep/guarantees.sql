@@ -9,7 +9,8 @@ sqlroc_ratio(
 
 CREATE OR REPLACE MACRO sqlroc_alpha_z(alpha) AS
 list_transform(
-    [alpha], lambda sqlroc_alpha: CASE WHEN sqlroc_alpha > 0 AND sqlroc_alpha < 0.5 THEN sqlroc_critical_z(1 - 2 * sqlroc_alpha) END
+    [alpha], lambda sqlroc_alpha: CASE
+        WHEN sqlroc_alpha > 0 AND sqlroc_alpha < 0.5 THEN sqlroc_critical_z(1 - 2 * sqlroc_alpha) END
 )[1];
 
 CREATE OR REPLACE MACRO sqlroc_check_confidence(confidence, min_recall, min_specificity, min_precision) AS
@@ -33,9 +34,11 @@ WHERE CASE
         AND CASE WHEN is_pos THEN given.limits['min_recall'] ELSE given.limits['min_specificity'] END = 0 THEN true
     ELSE sqlroc_expect(
         given.weight_kind = 'frequency' AND weight = floor(weight), 'weight', weight,
-        '1 on the ' || CASE WHEN is_pos THEN 'positives' ELSE 'negatives' END || ' for this guarantee. If weights count '
-        || 'repeated rows, give whole numbers and weight_kind ''frequency''. Sampling weights allow no guarantee on the '
-        || 'class that they thin; if it was thinned evenly, leave them out to guarantee its recall or specificity.')
+        '1 on the ' || CASE WHEN is_pos THEN 'positives' ELSE 'negatives' END
+        || ' for this guarantee. If weights count '
+        || 'repeated rows, give whole numbers and weight_kind ''frequency''. Sampling weights allow no guarantee '
+        || 'on the class that they thin; if it was thinned evenly, leave them out '
+        || 'to guarantee its recall or specificity.')
 END;
 
 -- The square of the z that the likelihood ratio gives to fewer misses than expected; 0 for more.
@@ -45,7 +48,8 @@ CASE
     ELSE 2 * (misses * ln(greatest(misses, 1) / (n * (1 - rate))) + (n - misses) * ln((n - misses) / (n * rate)))
 END;
 
-CREATE OR REPLACE MACRO sqlroc_is_unlikely(misses, n, rate, alpha) AS sqlroc_binomial_cdf(misses, n, rate) <= alpha * (1 + 1e-9);
+CREATE OR REPLACE MACRO sqlroc_is_unlikely(misses, n, rate, alpha) AS
+sqlroc_binomial_cdf(misses, n, rate) <= alpha * (1 + 1e-9);
 
 -- The binomial chance lies between the normal ones of this count and the next (Zubkov and Serov), so the slow
 -- exact test is needed at one count only.
@@ -101,9 +105,11 @@ tested_points AS (
         p.*,
         CASE
             WHEN NOT sqlroc_is_sure_rate(fn, n_pos, given.limits['min_recall'], given.alpha, given.alpha_z) THEN false
-            WHEN NOT sqlroc_is_sure_rate(fp, n_neg, given.limits['min_specificity'], given.alpha, given.alpha_z) THEN false
+            WHEN NOT sqlroc_is_sure_rate(fp, n_neg, given.limits['min_specificity'], given.alpha, given.alpha_z)
+                THEN false
             WHEN given.limits['min_precision'] = 0 THEN true
-            WHEN sqlroc_passes_rank(tp + fp, next_flagged, given.limits['min_precision'], given.alpha) THEN sqlroc_is_unlikely(
+            WHEN sqlroc_passes_rank(tp + fp, next_flagged, given.limits['min_precision'], given.alpha)
+                THEN sqlroc_is_unlikely(
                 fp, tp + fp, given.limits['min_precision'],
                 given.alpha / sqlroc_tested_ranks(n_pos + n_neg, given.limits['min_precision'], given.alpha))
         END AS is_sure

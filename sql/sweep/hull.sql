@@ -29,8 +29,10 @@ WITH sifted AS (
     FROM query_table(placed_points)
     WINDOW near AS (PARTITION BY grp ORDER BY score DESC)
     QUALIFY lead(score) OVER near IS DISTINCT FROM score
-        AND sqlroc_above_chord(x, y, lag(x, 1) OVER near, lag(y, 1) OVER near, lead(x, 1) OVER near, lead(y, 1) OVER near)
-        AND sqlroc_above_chord(x, y, lag(x, 8) OVER near, lag(y, 8) OVER near, lead(x, 8) OVER near, lead(y, 8) OVER near)
+        AND sqlroc_above_chord(
+            x, y, lag(x, 1) OVER near, lag(y, 1) OVER near, lead(x, 1) OVER near, lead(y, 1) OVER near)
+        AND sqlroc_above_chord(
+            x, y, lag(x, 8) OVER near, lag(y, 8) OVER near, lead(x, 8) OVER near, lead(y, 8) OVER near)
 )
 FROM sifted
 WINDOW far AS (PARTITION BY grp ORDER BY score DESC)

@@ -20,11 +20,13 @@ END;
 
 -- The class of a checked label, from one draw.
 CREATE OR REPLACE MACRO sqlroc_class(label) AS
-CASE WHEN sqlroc_is_boolean(label) OR sqlroc_is_number(label) THEN TRY_CAST(label AS BOOLEAN) ELSE sqlroc_is_yes(label) END;
+CASE WHEN sqlroc_is_boolean(label) OR sqlroc_is_number(label) THEN TRY_CAST(label AS BOOLEAN)
+    ELSE sqlroc_is_yes(label) END;
 
 -- All rows, also those without a label, a score or any weight.
 CREATE OR REPLACE MACRO sqlroc_cases(label, score, weight, lower_is_positive) AS
-list({'is_pos': sqlroc_class(label), 'score': sqlroc_turn(sqlroc_score(score), lower_is_positive), 'weight': sqlroc_double(weight)})
+list({'is_pos': sqlroc_class(label), 'score': sqlroc_turn(sqlroc_score(score), lower_is_positive),
+    'weight': sqlroc_double(weight)})
 FILTER (sqlroc_check_case(label, score, weight, lower_is_positive));
 
 -- A value of the type that counts have. It is NULL where no row has weight, and so there is no result.
@@ -47,7 +49,8 @@ CREATE OR REPLACE MACRO sqlroc_list_fours(items) AS
 list_transform(
     range(1, len(items) + 1, 4),
     lambda sqlroc_j: row(
-        items[sqlroc_j], coalesce(items[sqlroc_j + 1], 0), coalesce(items[sqlroc_j + 2], 0), coalesce(items[sqlroc_j + 3], 0))
+        items[sqlroc_j], coalesce(items[sqlroc_j + 1], 0), coalesce(items[sqlroc_j + 2], 0),
+        coalesce(items[sqlroc_j + 3], 0))
 );
 
 CREATE OR REPLACE MACRO sqlroc_list_totals(fours) AS
@@ -63,12 +66,14 @@ flatten(list_transform(list_zip(fours, list_prepend(0e0, sums), true), lambda sq
 
 -- The running sums. Only those of sixteens are doubled, which takes a fifth of the time.
 CREATE OR REPLACE MACRO sqlroc_list_sums(items) AS
-list_transform(list_transform([items], lambda sqlroc_ones: sqlroc_list_fours(sqlroc_ones)), lambda sqlroc_fours: sqlroc_list_spread(
+list_transform(list_transform([items], lambda sqlroc_ones: sqlroc_list_fours(sqlroc_ones)),
+    lambda sqlroc_fours: sqlroc_list_spread(
     sqlroc_fours,
     list_transform(
         list_transform([sqlroc_list_totals(sqlroc_fours)], lambda sqlroc_totals: sqlroc_list_fours(sqlroc_totals)),
         lambda sqlroc_sixteens: sqlroc_list_spread(
-            sqlroc_sixteens, list_transform([sqlroc_list_totals(sqlroc_sixteens)], lambda sqlroc_all: sqlroc_list_doubled(sqlroc_all))[1])
+            sqlroc_sixteens, list_transform(
+                [sqlroc_list_totals(sqlroc_sixteens)], lambda sqlroc_all: sqlroc_list_doubled(sqlroc_all))[1])
     )[1]
 ))[1];
 
@@ -78,13 +83,15 @@ CREATE OR REPLACE MACRO sqlroc_list_sorted(cases) AS
 list_transform([cases], lambda sqlroc_cases: list_transform(
     [list_transform(
         sqlroc_cases,
-        lambda sqlroc_c: CASE WHEN sqlroc_c['is_pos'] IS NOT NULL AND sqlroc_c['weight'] > 0 THEN sqlroc_c['score'] END)],
+        lambda sqlroc_c: CASE
+            WHEN sqlroc_c['is_pos'] IS NOT NULL AND sqlroc_c['weight'] > 0 THEN sqlroc_c['score'] END)],
     lambda sqlroc_scores: list_transform(
         [list_resize(list_grade_up(sqlroc_scores, 'DESC', 'NULLS LAST'), list_count(sqlroc_scores))],
         lambda sqlroc_order: {
             'scores': list_select(sqlroc_scores, sqlroc_order),
             'weights': list_select(
-                list_transform(sqlroc_cases, lambda sqlroc_c: sqlroc_c['weight'] * (2 * CAST(sqlroc_c['is_pos'] AS TINYINT) - 1)),
+                list_transform(
+                    sqlroc_cases, lambda sqlroc_c: sqlroc_c['weight'] * (2 * CAST(sqlroc_c['is_pos'] AS TINYINT) - 1)),
                 sqlroc_order)
         }
     )[1]
@@ -121,7 +128,8 @@ CREATE OR REPLACE MACRO sqlroc_list_sweep(cases, is_whole := false) AS
 list_transform(
     list_transform([sqlroc_list_sorted(cases)], lambda sqlroc_sorted: CASE
         WHEN is_whole OR list_contains(list_transform(
-            sqlroc_sorted['weights'], lambda sqlroc_w, sqlroc_i: abs(sqlroc_w) = 1 AND sqlroc_list_is_end(sqlroc_sorted['scores'], sqlroc_i)
+            sqlroc_sorted['weights'],
+            lambda sqlroc_w, sqlroc_i: abs(sqlroc_w) = 1 AND sqlroc_list_is_end(sqlroc_sorted['scores'], sqlroc_i)
         ), false) THEN sqlroc_list_every_point(sqlroc_sorted['scores'], sqlroc_sorted['weights'])
         ELSE sqlroc_list_corners(sqlroc_sorted['scores'], sqlroc_sorted['weights'])
     END),
@@ -140,19 +148,24 @@ CREATE OR REPLACE MACRO sqlroc_added(counts, point) AS counts[point] - sqlroc_at
 CREATE OR REPLACE MACRO sqlroc_kernel_auc(cases) AS
 list_transform([sqlroc_list_sweep(cases)], lambda sqlroc_s: list_transform(
     [sqlroc_list_total(list_transform(
-        sqlroc_s['fp'], lambda sqlroc_fp, sqlroc_i: sqlroc_added(sqlroc_s['tp'], sqlroc_i) * (sqlroc_fp + sqlroc_at(sqlroc_s['fp'], sqlroc_i - 1))))],
-    lambda sqlroc_lost: sqlroc_area(2 * sqlroc_s['n_pos'] * sqlroc_s['n_neg'] - sqlroc_lost, sqlroc_s['n_pos'], sqlroc_s['n_neg'])
+        sqlroc_s['fp'], lambda sqlroc_fp, sqlroc_i: sqlroc_added(sqlroc_s['tp'], sqlroc_i)
+        * (sqlroc_fp + sqlroc_at(sqlroc_s['fp'], sqlroc_i - 1))))],
+    lambda sqlroc_lost: sqlroc_area(
+        2 * sqlroc_s['n_pos'] * sqlroc_s['n_neg'] - sqlroc_lost, sqlroc_s['n_pos'], sqlroc_s['n_neg'])
 )[1])[1];
 
 CREATE OR REPLACE MACRO sqlroc_kernel_average_precision(cases) AS
-list_transform([sqlroc_list_sweep(cases)], lambda sqlroc_s: CASE WHEN sqlroc_s['n_pos'] > 0 THEN least(1, sqlroc_list_total(list_transform(
-    sqlroc_s['tp'], lambda sqlroc_tp, sqlroc_i: sqlroc_added(sqlroc_s['tp'], sqlroc_i) * sqlroc_precision(sqlroc_tp, sqlroc_s['fp'][sqlroc_i])
+list_transform([sqlroc_list_sweep(cases)],
+    lambda sqlroc_s: CASE WHEN sqlroc_s['n_pos'] > 0 THEN least(1, sqlroc_list_total(list_transform(
+    sqlroc_s['tp'], lambda sqlroc_tp, sqlroc_i: sqlroc_added(sqlroc_s['tp'], sqlroc_i)
+    * sqlroc_precision(sqlroc_tp, sqlroc_s['fp'][sqlroc_i])
 )) / sqlroc_s['n_pos']) END)[1];
 
 CREATE OR REPLACE MACRO sqlroc_kernel_ks(cases) AS
 list_transform([sqlroc_list_sweep(cases)], lambda sqlroc_s: list_max(list_transform(
     sqlroc_s['tp'],
-    lambda sqlroc_tp, sqlroc_i: abs(sqlroc_ratio(sqlroc_tp, sqlroc_s['n_pos']) - sqlroc_ratio(sqlroc_s['fp'][sqlroc_i], sqlroc_s['n_neg']))
+    lambda sqlroc_tp, sqlroc_i: abs(
+        sqlroc_ratio(sqlroc_tp, sqlroc_s['n_pos']) - sqlroc_ratio(sqlroc_s['fp'][sqlroc_i], sqlroc_s['n_neg']))
 )))[1];
 
 -- The first threshold whose cost ties with the least, as in sqlroc_pick.
@@ -160,12 +173,14 @@ CREATE OR REPLACE MACRO sqlroc_list_cheapest(sweep, cost_fp, cost_fn) AS
 list_transform(
     [list_transform(
         range(len(sweep['tp']) + 1),
-        lambda sqlroc_i: sqlroc_at(sweep['fp'], sqlroc_i) * cost_fp + sqlroc_beyond_noise(sweep['n_pos'], sqlroc_at(sweep['tp'], sqlroc_i)) * cost_fn)],
+        lambda sqlroc_i: sqlroc_at(sweep['fp'], sqlroc_i) * cost_fp
+        + sqlroc_beyond_noise(sweep['n_pos'], sqlroc_at(sweep['tp'], sqlroc_i)) * cost_fn)],
     lambda sqlroc_costs: list_transform(
         list_transform([list_min(sqlroc_costs)], lambda sqlroc_least: sqlroc_least + sqlroc_slack(sqlroc_cost_size(
             sqlroc_least, sqlroc_gains(sweep['n_neg'] * cost_fp, sweep['n_pos'] * cost_fn)))),
         lambda sqlroc_limit: coalesce(
-            sweep['scores'][list_position(list_transform(sqlroc_costs, lambda sqlroc_cost: sqlroc_cost <= sqlroc_limit), true) - 1],
+            sweep['scores'][
+                list_position(list_transform(sqlroc_costs, lambda sqlroc_cost: sqlroc_cost <= sqlroc_limit), true) - 1],
             sqlroc_infinity())
     )[1]
 )[1];
@@ -180,7 +195,8 @@ list_transform(
 -- Youden's threshold is the cheapest if each error costs the other class's size.
 CREATE OR REPLACE MACRO sqlroc_kernel_youden(cases) AS
 list_transform([sqlroc_list_sweep(cases)], lambda sqlroc_s:
-    CASE WHEN sqlroc_s['n_pos'] > 0 AND sqlroc_s['n_neg'] > 0 THEN sqlroc_list_cheapest(sqlroc_s, sqlroc_s['n_pos'], sqlroc_s['n_neg']) END
+    CASE WHEN sqlroc_s['n_pos'] > 0 AND sqlroc_s['n_neg'] > 0
+        THEN sqlroc_list_cheapest(sqlroc_s, sqlroc_s['n_pos'], sqlroc_s['n_neg']) END
 )[1];
 
 -- The origin and each distinct score, as a list of (threshold, tp, fp).

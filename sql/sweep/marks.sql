@@ -31,4 +31,5 @@ listed_marks AS (
         -sqlroc_turn(threshold, given.lower_is_positive) AS place
     FROM each_group CROSS JOIN listed CROSS JOIN sqlroc_given AS given
 )
-SELECT grp, place, threshold, tp, fp, fn, tn, n_missing, total_cost FROM sqlroc_counts_at('listed_rows', 'listed_marks');
+SELECT grp, place, threshold, tp, fp, fn, tn, n_missing, total_cost
+FROM sqlroc_counts_at('listed_rows', 'listed_marks');

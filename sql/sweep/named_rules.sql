@@ -44,7 +44,8 @@ SELECT
             grp, upside, total_cost, best_cost, all_gains, n_flagged, best_flagged,
             sqlroc_capacity(given.limits['max_flagged'], given.limits['max_flag_rate'], n_scored))
         WHEN 'best' THEN sqlroc_best_can_win(
-            grp, pos, neg, tp, fp, best_fp, fn, tn, best_tn, n_flagged, best_flagged, n_scored, given.maximize, given.limits)
+            grp, pos, neg, tp, fp, best_fp, fn, tn, best_tn, n_flagged, best_flagged, n_scored, given.maximize,
+            given.limits)
         ELSE sqlroc_youden_can_win(grp, pos, fp, best_fp, fn, n_pos, n_neg)
     END AS is_wanted
 FROM query_table(bin_points) AS b CROSS JOIN sqlroc_given AS given;
@@ -53,7 +54,9 @@ FROM query_table(bin_points) AS b CROSS JOIN sqlroc_given AS given;
 CREATE OR REPLACE MACRO sqlroc_choose(points, rule) AS TABLE
 WITH by_youden AS (FROM sqlroc_youden_rule(points)),
 by_corner AS (FROM sqlroc_corner_rule(points)),
-by_min_cost AS (FROM sqlroc_cost_rule(points, sqlroc_capacity(given.limits['max_flagged'], given.limits['max_flag_rate'], n_scored))),
+by_min_cost AS (
+    FROM sqlroc_cost_rule(points, sqlroc_capacity(given.limits['max_flagged'], given.limits['max_flag_rate'], n_scored))
+),
 by_best AS (FROM sqlroc_best_rule(points, sqlroc_metric(given.maximize, tp, fp, fn, tn), given.limits))
 SELECT grp, chosen
 FROM query_table(CASE WHEN rule IN ('corner', 'min_cost', 'best') THEN 'by_' || rule ELSE 'by_youden' END);

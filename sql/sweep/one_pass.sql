@@ -34,8 +34,10 @@ by_class AS (
                 'is_pos': true, 'scores': [score], 'weights': [pos],
                 'if_flagged': [cost_flagged], 'if_passed': [cost_passed], 'if_reviewed': [cost_reviewed]
             },
-            {'is_pos': false, 'scores': [score], 'weights': [neg], 'if_flagged': NULL, 'if_passed': NULL, 'if_reviewed': NULL},
-            {'is_pos': NULL, 'scores': [score], 'weights': [missing], 'if_flagged': NULL, 'if_passed': NULL, 'if_reviewed': NULL}
+            {'is_pos': false, 'scores': [score], 'weights': [neg], 'if_flagged': NULL, 'if_passed': NULL,
+                'if_reviewed': NULL},
+            {'is_pos': NULL, 'scores': [score], 'weights': [missing], 'if_flagged': NULL, 'if_passed': NULL,
+                'if_reviewed': NULL}
         ] END) AS members
     FROM judged_bins
 ),
@@ -55,7 +57,8 @@ CREATE OR REPLACE MACRO sqlroc_corners_in_one_pass(input_rows) AS TABLE
 WITH ranked AS (
     SELECT
         grp, is_pos, rank() OVER from_top - 1 AS above, row_number() OVER from_top = 1 AS is_first,
-        count(*) OVER whole AS n_rows, count(is_pos) OVER whole AS n, CAST(cume_dist() OVER from_top * n_rows AS BIGINT) AS reached
+        count(*) OVER whole AS n_rows, count(is_pos) OVER whole AS n,
+        CAST(cume_dist() OVER from_top * n_rows AS BIGINT) AS reached
     FROM query_table(input_rows)
     WINDOW
         from_top AS (PARTITION BY grp ORDER BY score DESC NULLS LAST),
@@ -64,7 +67,8 @@ WITH ranked AS (
 marked AS (SELECT *, CASE WHEN is_pos THEN 1 END AS one FROM ranked WHERE is_pos OR is_first),
 counted AS (
     SELECT
-        grp, coalesce(one, 0)::BIGINT AS weight, count(one) OVER along AS tp, count(one) OVER (along RANGE CURRENT ROW) AS pos,
+        grp, coalesce(one, 0)::BIGINT AS weight, count(one) OVER along AS tp,
+        count(one) OVER (along RANGE CURRENT ROW) AS pos,
         reached - above - pos AS neg, reached - tp AS fp, above + reached AS twice_place, n_rows - n AS n_missing,
         count(one) OVER (along RANGE BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) AS n_pos, n - n_pos AS n_neg
     FROM marked

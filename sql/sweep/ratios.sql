@@ -22,13 +22,15 @@ SELECT
 FROM residuals
 GROUP BY grp;
 
--- One side of a ratio: its value, the ends of its own interval, and the standard error of its logarithm around `middle`.
+-- One side of a ratio: its value, the ends of its own interval, and the standard error of its logarithm around
+-- `middle`.
 CREATE OR REPLACE MACRO sqlroc_term(value, low, high, middle, error) AS {
     'value': value, 'down': -ln(sqlroc_ratio(NULLIF(low, 0), value)), 'up': ln(sqlroc_ratio(NULLIF(high, 0), value)),
     'low': low, 'high': high, 'middle': middle, 'error': error
 };
 
-CREATE OR REPLACE MACRO sqlroc_together(u, v, correlation) AS exp(sqlroc_clamp(sqrt(u * u + v * v + 2 * correlation * u * v), 0, 300));
+CREATE OR REPLACE MACRO sqlroc_together(u, v, correlation) AS
+exp(sqlroc_clamp(sqrt(u * u + v * v + 2 * correlation * u * v), 0, 300));
 
 CREATE OR REPLACE MACRO sqlroc_odds_of(rate) AS sqlroc_ratio(rate, 1 - rate);
 
@@ -38,7 +40,8 @@ CREATE OR REPLACE MACRO sqlroc_ratio_intervals(rates, cells) AS TABLE
 WITH padded AS (
     -- An empty cell adds half a row to all four.
     SELECT
-        *, min(least(a, b)) OVER whole AS fewest, CASE WHEN estimate IS NULL THEN NULL WHEN fewest = 0 THEN 0.5 ELSE 0 END AS half,
+        *, min(least(a, b)) OVER whole AS fewest,
+        CASE WHEN estimate IS NULL THEN NULL WHEN fewest = 0 THEN 0.5 ELSE 0 END AS half,
         sqlroc_share((a + half) * hit_unit, (b + half) * miss_unit) AS middle,
         sqrt(sqlroc_ratio(1, a + half) + sqlroc_ratio(1, b + half)) AS error, sqlroc_share(misses, hits) AS rest
     FROM query_table(rates)
@@ -50,9 +53,12 @@ terms AS MATERIALIZED (
         grp, metric, fewest,
         sqlroc_term(estimate, ci_low, ci_high, middle, (1 - middle) * error) AS rate,
         sqlroc_term(rest, 1 - ci_high, 1 - ci_low, 1 - middle, middle * error) AS complement,
-        sqlroc_term(sqlroc_ratio(hits, misses), sqlroc_odds_of(ci_low), sqlroc_odds_of(ci_high), sqlroc_odds_of(middle), error) AS odds,
         sqlroc_term(
-            sqlroc_ratio(misses, hits), sqlroc_odds_of(1 - ci_high), sqlroc_odds_of(1 - ci_low), sqlroc_odds_of(1 - middle), error
+            sqlroc_ratio(hits, misses), sqlroc_odds_of(ci_low), sqlroc_odds_of(ci_high), sqlroc_odds_of(middle), error
+        ) AS odds,
+        sqlroc_term(
+            sqlroc_ratio(misses, hits), sqlroc_odds_of(1 - ci_high), sqlroc_odds_of(1 - ci_low),
+            sqlroc_odds_of(1 - middle), error
         ) AS against
     FROM padded
 ),
@@ -79,7 +85,8 @@ spans AS (
 SELECT
     grp, metric, estimate, top.value AS if_positive, bottom.value AS if_negative,
     CASE WHEN is_defined THEN least(
-        middle / span, estimate, estimate / span_down, CASE WHEN estimate IS NULL THEN sqlroc_ratio(top.low, bottom.high) END
+        middle / span, estimate, estimate / span_down,
+        CASE WHEN estimate IS NULL THEN sqlroc_ratio(top.low, bottom.high) END
     ) END AS ci_low,
     CASE WHEN is_defined THEN greatest(
         middle * span, estimate, estimate * span_up, CASE WHEN estimate = 0 THEN sqlroc_ratio(top.high, bottom.low) END
@@ -96,7 +103,8 @@ WITH chances AS (
         grp, metric = 'lr_pos' AS is_flagged,
         sqlroc_share(given.prevalence * if_positive, (1 - given.prevalence) * if_negative) AS chance,
         least(sqlroc_posterior(given.prevalence, ci_low), chance) AS low,
-        greatest(sqlroc_posterior(given.prevalence, ci_high), chance) AS high, chance + ci_low IS NOT NULL AS has_interval
+        greatest(sqlroc_posterior(given.prevalence, ci_high), chance) AS high,
+        chance + ci_low IS NOT NULL AS has_interval
     FROM query_table(ratios) CROSS JOIN sqlroc_given AS given
     WHERE metric <> 'dor' AND given.prevalence IS NOT NULL
 )

@@ -29,7 +29,8 @@ CASE WHEN n_pos > 0 AND n_neg > 0 THEN sqlroc_wide(fn) * n_neg + sqlroc_wide(fp)
 -- A bin without positives cannot beat the point before it.
 CREATE OR REPLACE MACRO sqlroc_youden_can_win(grp, pos, fp, best_fp, fn, n_pos, n_neg) AS
 pos > 0 AND sqlroc_can_win(
-    grp, sqlroc_youden_loss(best_fp, fn, n_pos, n_neg), sqlroc_youden_loss(fp, fn, n_pos, n_neg), sqlroc_times(n_pos, n_neg)
+    grp, sqlroc_youden_loss(best_fp, fn, n_pos, n_neg), sqlroc_youden_loss(fp, fn, n_pos, n_neg),
+    sqlroc_times(n_pos, n_neg)
 );
 
 CREATE OR REPLACE MACRO sqlroc_youden_rule(points) AS TABLE
@@ -90,7 +91,8 @@ AND sqlroc_fits(n_flagged, limits['max_flagged'])
 AND sqlroc_fits(sqlroc_ratio(n_flagged, n_scored), limits['max_flag_rate']);
 
 CREATE OR REPLACE MACRO sqlroc_best_loss(maximize, limits, tp, fp, fn, tn, n_flagged, n_scored) AS
-CASE WHEN sqlroc_is_feasible(limits, tp, fp, fn, tn, n_flagged, n_scored) THEN 0 - sqlroc_metric(maximize, tp, fp, fn, tn) END;
+CASE WHEN sqlroc_is_feasible(limits, tp, fp, fn, tn, n_flagged, n_scored)
+    THEN 0 - sqlroc_metric(maximize, tp, fp, fn, tn) END;
 
 -- At either end of the curve a metric may be undefined, and so gives no bound. `could` and `does` are a further
 -- limit, at the bin's best corner and at its own point.

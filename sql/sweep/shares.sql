@@ -11,10 +11,14 @@ WITH by_cell AS (
 )
 SELECT
     grp, bool_and(is_probability) AS has_probabilities,
-    sqlroc_cell_total(is_pos, flagged, n, true, true) AS tp, sqlroc_cell_total(is_pos, flagged, squares, true, true) AS tp2,
-    sqlroc_cell_total(is_pos, flagged, n, false, true) AS fp, sqlroc_cell_total(is_pos, flagged, squares, false, true) AS fp2,
-    sqlroc_cell_total(is_pos, flagged, n, true, false) AS fn, sqlroc_cell_total(is_pos, flagged, squares, true, false) AS fn2,
-    sqlroc_cell_total(is_pos, flagged, n, false, false) AS tn, sqlroc_cell_total(is_pos, flagged, squares, false, false) AS tn2
+    sqlroc_cell_total(is_pos, flagged, n, true, true) AS tp,
+    sqlroc_cell_total(is_pos, flagged, squares, true, true) AS tp2,
+    sqlroc_cell_total(is_pos, flagged, n, false, true) AS fp,
+    sqlroc_cell_total(is_pos, flagged, squares, false, true) AS fp2,
+    sqlroc_cell_total(is_pos, flagged, n, true, false) AS fn,
+    sqlroc_cell_total(is_pos, flagged, squares, true, false) AS fn2,
+    sqlroc_cell_total(is_pos, flagged, n, false, false) AS tn,
+    sqlroc_cell_total(is_pos, flagged, squares, false, false) AS tn2
 FROM by_cell
 GROUP BY grp, key, sqlroc_bytes(key);
 
@@ -32,12 +36,14 @@ WITH weighed_cells AS (
     WINDOW whole AS (PARTITION BY grp)
 )
 SELECT grp, has_probabilities, unnest([
-    {'metric': 'accuracy', 'hit': sqlroc_side(tp + tn, tp2 + tn2, either), 'miss': sqlroc_side(fp + fn, fp2 + fn2, either)},
+    {'metric': 'accuracy', 'hit': sqlroc_side(tp + tn, tp2 + tn2, either),
+        'miss': sqlroc_side(fp + fn, fp2 + fn2, either)},
     {'metric': 'precision', 'hit': sqlroc_side(tp, tp2, p), 'miss': sqlroc_side(fp, fp2, n)},
     {'metric': 'recall', 'hit': sqlroc_side(tp, tp2, p), 'miss': sqlroc_side(fn, fn2, p)},
     {'metric': 'specificity', 'hit': sqlroc_side(tn, tn2, n), 'miss': sqlroc_side(fp, fp2, n)},
     {'metric': 'npv', 'hit': sqlroc_side(tn, tn2, n), 'miss': sqlroc_side(fn, fn2, p)},
-    {'metric': 'flag_rate', 'hit': sqlroc_side(tp + fp, tp2 + fp2, either), 'miss': sqlroc_side(fn + tn, fn2 + tn2, either)}
+    {'metric': 'flag_rate', 'hit': sqlroc_side(tp + fp, tp2 + fp2, either),
+        'miss': sqlroc_side(fn + tn, fn2 + tn2, either)}
 ], max_depth := 2)
 FROM weighed_cells;
 
@@ -45,9 +51,11 @@ FROM weighed_cells;
 CREATE OR REPLACE MACRO sqlroc_rate_intervals(cells) AS TABLE
 WITH rate_sums AS (
     SELECT
-        grp, metric, bool_and(has_probabilities) AS has_probabilities, fsum(hit.total) AS hits, fsum(miss.total) AS misses,
+        grp, metric, bool_and(has_probabilities) AS has_probabilities, fsum(hit.total) AS hits,
+        fsum(miss.total) AS misses,
         sqlroc_spread(min(given.is_sampling), hits, sum(hit.squares)) AS hit_squares, min(hit.unseen) AS unseen_hit,
-        sqlroc_spread(min(given.is_sampling), misses, sum(miss.squares)) AS miss_squares, min(miss.unseen) AS unseen_miss,
+        sqlroc_spread(min(given.is_sampling), misses, sum(miss.squares)) AS miss_squares,
+        min(miss.unseen) AS unseen_miss,
         sum(hit.total * hit.total) AS cluster_hits, sum(miss.total * miss.total) AS cluster_misses,
         sum(hit.total * miss.total) AS cluster_both, count(*) FILTER (hit.total + miss.total > 0) AS n_clusters
     FROM sqlroc_cluster_shares(cells) CROSS JOIN sqlroc_given AS given
@@ -70,11 +78,18 @@ rate_sizes AS (
 rate_units AS (
     SELECT
         grp, metric, has_probabilities, hits, misses,
-        CASE WHEN given.is_clustered THEN sqlroc_clamp(n_by_rows / n_by_clusters, 1, sqlroc_infinity()) ELSE 1 END AS design_effect,
-        sqlroc_ratio(hits + misses, sqlroc_effective_n(given.is_sampling, hits, misses, hit_squares, miss_squares)) AS shared_unit,
+        CASE
+            WHEN given.is_clustered THEN sqlroc_clamp(n_by_rows / n_by_clusters, 1, sqlroc_infinity())
+            ELSE 1
+        END AS design_effect,
+        sqlroc_ratio(
+            hits + misses, sqlroc_effective_n(given.is_sampling, hits, misses, hit_squares, miss_squares)
+        ) AS shared_unit,
         given.is_sampling AND given.is_adjusted AS has_own_units,
-        design_effect * CASE WHEN has_own_units THEN sqlroc_unit(hits, hit_squares, unseen_hit) ELSE shared_unit END AS hit_unit,
-        design_effect * CASE WHEN has_own_units THEN sqlroc_unit(misses, miss_squares, unseen_miss) ELSE shared_unit END AS miss_unit
+        design_effect * CASE WHEN has_own_units THEN sqlroc_unit(hits, hit_squares, unseen_hit) ELSE shared_unit END
+            AS hit_unit,
+        design_effect * CASE WHEN has_own_units THEN sqlroc_unit(misses, miss_squares, unseen_miss) ELSE shared_unit END
+            AS miss_unit
     FROM rate_sizes CROSS JOIN sqlroc_given AS given
 )
 FROM sqlroc_with_share_interval('rate_units');

@@ -38,7 +38,8 @@ FROM query(
     )), 'sqlroc_feature(''none'', 0)') || '] AS sqlroc_features FROM sqlroc_featured_source'
 );
 
--- A row for each slice, from rows with their `loss` and `spread`. A column with more than `bins` positions is cut into ranges of equal weight.
+-- A row for each slice, from rows with their `loss` and `spread`. A column with more than `bins` positions is cut into
+-- ranges of equal weight.
 CREATE OR REPLACE MACRO sqlroc_slices(decided) AS TABLE
 WITH feature_rows AS (
     SELECT grp, has_costs, tp, fp, fn, tn, loss, spread, unnest(features, recursive := true)

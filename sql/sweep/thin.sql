@@ -4,7 +4,8 @@
 -- How many of n stretches lie behind a point. The small shift keeps rounding noise away from their ends.
 CREATE OR REPLACE MACRO sqlroc_stretches(tp, fp, n_pos, n_neg, n) AS
 least(n - 1, floor(1.3e-7 + n * (
-    coalesce(sqlroc_ratio(tp, n_pos), sqlroc_ratio(fp, n_neg)) + coalesce(sqlroc_ratio(fp, n_neg), sqlroc_ratio(tp, n_pos))
+    coalesce(sqlroc_ratio(tp, n_pos), sqlroc_ratio(fp, n_neg))
+    + coalesce(sqlroc_ratio(fp, n_neg), sqlroc_ratio(tp, n_pos))
 ) / 2));
 
 -- Of a point's columns. `n_pinned` points are kept for other reasons, each in place of a stretch.

@@ -4,7 +4,8 @@ CREATE OR REPLACE MACRO average_precision(
 ) AS TABLE
 WITH sqlroc_rows AS (FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive)),
 sqlroc_result AS (
-    SELECT grp, 0 AS place, sqlroc_average_precision(c.weight, tp, fp, n_pos) AS average_precision, n_pos, n_neg, n_missing
+    SELECT
+        grp, 0 AS place, sqlroc_average_precision(c.weight, tp, fp, n_pos) AS average_precision, n_pos, n_neg, n_missing
     FROM sqlroc_corners('sqlroc_rows') AS c
     GROUP BY grp, n_pos, n_neg, n_missing
 )

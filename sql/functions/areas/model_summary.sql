@@ -22,8 +22,10 @@ cells AS (
 SELECT
     grp, bool_and(is_probability) AS has_probabilities, bool_and(is_probability OR NOT is_default) AS has_threshold,
     sum(squared_errors) AS squared_errors, sum(CASE WHEN is_probability THEN surprises END) AS surprises,
-    sqlroc_cell_total(is_pos, flagged, n, true, true) AS hits, sqlroc_cell_total(is_pos, flagged, n, false, true) AS false_alarms,
-    sqlroc_cell_total(is_pos, flagged, n, true, false) AS misses, sqlroc_cell_total(is_pos, flagged, n, false, false) AS passes
+    sqlroc_cell_total(is_pos, flagged, n, true, true) AS hits,
+    sqlroc_cell_total(is_pos, flagged, n, false, true) AS false_alarms,
+    sqlroc_cell_total(is_pos, flagged, n, true, false) AS misses,
+    sqlroc_cell_total(is_pos, flagged, n, false, false) AS passes
 FROM cells
 GROUP BY grp;
 

@@ -1,27 +1,36 @@
--- Logistic regression of the label on a score's log odds x, by Newton's method. A fit starts from (grp, has_slope, a, b),
--- and holds b where has_slope is false. A step that lowers the likelihood is halved. One that never settles gives no row.
+-- Logistic regression of the label on a score's log odds x, by Newton's method. A fit starts from (grp, has_slope, a,
+-- b), and holds b where has_slope is false. A step that lowers the likelihood is halved. One that never settles gives
+-- no row.
 CREATE OR REPLACE MACRO sqlroc_logistic_fits(logits, starts) AS TABLE
 WITH RECURSIVE rounds AS (
-    SELECT grp, has_slope, a, b, 0e0 AS step_a, 0e0 AS step_b, sqlroc_infinity() AS loss, false AS is_settled, 0 AS n_rounds
+    SELECT
+        grp, has_slope, a, b, 0e0 AS step_a, 0e0 AS step_b, sqlroc_infinity() AS loss, false AS is_settled,
+        0 AS n_rounds
     FROM query_table(starts)
     UNION ALL
     SELECT
         grp, has_slope,
         a + CASE WHEN is_better THEN step_a ELSE 0 END, b + CASE WHEN is_better THEN step_b ELSE 0 END,
-        CASE WHEN is_better THEN next_a / brake ELSE step_a / 2 END, CASE WHEN is_better THEN next_b / brake ELSE step_b / 2 END,
+        CASE WHEN is_better THEN next_a / brake ELSE step_a / 2 END,
+            CASE WHEN is_better THEN next_b / brake ELSE step_b / 2 END,
         CASE WHEN is_better THEN new_loss ELSE loss END, coalesce(is_better AND stride < 1e-7, false), n_rounds + 1
     FROM (
         SELECT
             grp, has_slope, a, b, step_a, step_b, loss, n_rounds,
             fsum(weight * (ln(1 + odds) + CASE WHEN is_pos = (eta < 0) THEN abs(eta) ELSE 0 END)) AS new_loss,
             new_loss <= loss * (1 + 1e-12) AS is_better,
-            sum(error) AS g_a, sum(error * x) AS g_b, sum(spread) AS h_aa, sum(spread * x) AS h_ab, sum(spread * x * x) AS h_bb,
-            CASE WHEN has_slope THEN sqlroc_ratio(g_b * h_aa - g_a * h_ab, h_aa * h_bb - h_ab * h_ab) ELSE 0 END AS next_b,
+            sum(error) AS g_a, sum(error * x) AS g_b, sum(spread) AS h_aa, sum(spread * x) AS h_ab,
+            sum(spread * x * x) AS h_bb,
+            CASE
+                WHEN has_slope THEN sqlroc_ratio(g_b * h_aa - g_a * h_ab, h_aa * h_bb - h_ab * h_ab)
+                ELSE 0
+            END AS next_b,
             sqlroc_ratio(g_a - h_ab * next_b, h_aa) AS next_a,
             abs(next_a) + abs(next_b) * sqrt(sqlroc_ratio(h_bb, h_aa)) AS stride, greatest(stride / 10, 1) AS brake
         FROM (
             SELECT
-                *, weight * CASE WHEN is_pos = (eta < 0) THEN 1 ELSE odds END * CASE WHEN is_pos THEN 1 ELSE -1 END / (1 + odds) AS error,
+                *, weight * CASE WHEN is_pos = (eta < 0) THEN 1 ELSE odds END * CASE WHEN is_pos THEN 1 ELSE -1 END
+                / (1 + odds) AS error,
                 weight * odds / ((1 + odds) * (1 + odds)) AS spread
             FROM (
                 SELECT f.*, weight, is_pos, x, a + step_a + (b + step_b) * x AS eta, exp(-abs(eta)) AS odds
@@ -37,17 +46,22 @@ SELECT grp, has_slope, a + step_a AS a, b + step_b AS b FROM rounds WHERE is_set
 -- Each group's calibration intercept and slope. Rows rounded together bring a fit so near that the rows themselves
 -- need about two rounds. Where a threshold parts the classes, the slope is infinite and so is left out.
 CREATE OR REPLACE MACRO sqlroc_calibration_line(risks) AS TABLE
-WITH logits AS NOT MATERIALIZED (SELECT grp, is_pos, weight, logit AS x FROM query_table(risks) WHERE is_pos IS NOT NULL),
+WITH logits AS NOT MATERIALIZED (
+    SELECT grp, is_pos, weight, logit AS x FROM query_table(risks) WHERE is_pos IS NOT NULL
+),
 rounded_logits AS MATERIALIZED (
     SELECT grp, is_pos, sum(weight) AS weight, sum(weight * x) / sum(weight) AS x, min(x) AS low, max(x) AS high
     FROM logits
     GROUP BY grp, is_pos, floor(x * 512)
 ),
 rough_starts AS MATERIALIZED (
-    SELECT grp, has_slope, log_odds - CASE WHEN has_slope THEN 0 ELSE mean END AS a, CASE WHEN has_slope THEN 0e0 ELSE 1 END AS b
+    SELECT
+        grp, has_slope, log_odds - CASE WHEN has_slope THEN 0 ELSE mean END AS a,
+        CASE WHEN has_slope THEN 0e0 ELSE 1 END AS b
     FROM (
         SELECT
-            grp, ln(sum(weight) FILTER (is_pos) / sum(weight) FILTER (NOT is_pos)) AS log_odds, sum(weight * x) / sum(weight) AS mean,
+            grp, ln(sum(weight) FILTER (is_pos) / sum(weight) FILTER (NOT is_pos)) AS log_odds,
+            sum(weight * x) / sum(weight) AS mean,
             min(low) FILTER (is_pos) < max(high) FILTER (NOT is_pos)
             AND min(low) FILTER (NOT is_pos) < max(high) FILTER (is_pos) AS classes_overlap
         FROM rounded_logits

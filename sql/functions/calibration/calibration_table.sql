@@ -16,7 +16,8 @@ WITH near_edges AS (
 ),
 binned AS (
     -- Comparing with the nearest edge is exact, which ceil(0.07 * 100) is not.
-    SELECT *, greatest(1, CAST(edge AS BIGINT) + CAST(score > sqlroc_cut(edge / n_bins, is_float, false) AS BIGINT)) AS bin
+    SELECT
+        *, greatest(1, CAST(edge AS BIGINT) + CAST(score > sqlroc_cut(edge / n_bins, is_float, false) AS BIGINT)) AS bin
     FROM near_edges
 )
 SELECT *, (bin - 1) / n_bins AS bin_low, bin / n_bins AS bin_high FROM binned;
@@ -25,7 +26,8 @@ SELECT *, (bin - 1) / n_bins AS bin_low, bin / n_bins AS bin_high FROM binned;
 -- between rows. Weights under 1 make a row count for less.
 CREATE OR REPLACE MACRO sqlroc_calibration_quantile(below, n, squares, bins) AS
 CAST(sqlroc_clamp(
-    ceil(coalesce(sqlroc_ratio(sqlroc_times(below, bins), greatest(n - least(sqlroc_ratio(squares, n), 1), 1e-9 * n)), 0) * (1 - 1e-13)), 1, bins
+    ceil(coalesce(sqlroc_ratio(sqlroc_times(below, bins), greatest(n - least(sqlroc_ratio(squares, n), 1), 1e-9 * n)),
+        0) * (1 - 1e-13)), 1, bins
 ) AS BIGINT);
 
 CREATE OR REPLACE MACRO sqlroc_quantile_bins(probabilities, source) AS TABLE
@@ -35,7 +37,8 @@ SELECT
 FROM sqlroc_points(
     probabilities,
     sqlroc_calibration_quantile(fn + tn, n_pos + n_neg, sum(cost_passed) OVER (PARTITION BY grp), given.bins)
-    < sqlroc_calibration_quantile(fn + tn + pos + neg, n_pos + n_neg, sum(cost_passed) OVER (PARTITION BY grp), given.bins),
+    < sqlroc_calibration_quantile(
+        fn + tn + pos + neg, n_pos + n_neg, sum(cost_passed) OVER (PARTITION BY grp), given.bins),
     n_opened := given.bins, source := source, with_costs := true
 ) AS p CROSS JOIN sqlroc_given AS given
 WHERE point > 0;
@@ -85,14 +88,16 @@ CREATE OR REPLACE MACRO sqlroc_check_bins(bins, strategy) AS
 sqlroc_check_whole('bins', bins, 1, 10000) AND sqlroc_check_choice('strategy', strategy, ['uniform', 'quantile']);
 
 -- The mean score beside the observed rate of positives and its interval. The bins have equal width over [0, 1], equal
--- rows with strategy 'quantile', or the given edges. A score on an edge belongs to the bin below. Empty bins have no row.
+-- rows with strategy 'quantile', or the given edges. A score on an edge belongs to the bin below. Empty bins have no
+-- row.
 CREATE OR REPLACE MACRO calibration_table(
     source, label, score, bins := 10, group_by := [], weight := 1, lower_is_positive := false,
     strategy := 'uniform', edges := NULL, level := 0.95, weight_kind := NULL
 ) AS TABLE
 WITH sqlroc_given(bins, edges, z, few_bounds, weight_kind, lower_is_positive) AS (
     SELECT
-        sqlroc_double(bins), sqlroc_doubles(edges), sqlroc_z(level), sqlroc_few_bounds(level), CAST(weight_kind AS VARCHAR),
+        sqlroc_double(bins), sqlroc_doubles(edges), sqlroc_z(level), sqlroc_few_bounds(level),
+        CAST(weight_kind AS VARCHAR),
         lower_is_positive
     WHERE sqlroc_check_bins(bins, strategy) AND sqlroc_check_level(level) AND sqlroc_check_weight_kind(weight_kind, 1)
         AND sqlroc_check_edges(edges, bins, 0, 1, 'from 0 to 1')
@@ -105,7 +110,9 @@ sqlroc_bins AS (
         b.*, sqlroc_ratio(sum(hit_squares) OVER sqlroc_all_bins, sum(hits) OVER sqlroc_all_bins) AS pos_weight,
         sqlroc_ratio(sum(miss_squares) OVER sqlroc_all_bins, sum(misses) OVER sqlroc_all_bins) AS neg_weight,
         bool_and(hit_squares = hits AND miss_squares = misses) OVER sqlroc_all_bins AS is_unweighted
-    FROM sqlroc_calibration_bins('sqlroc_chances', CASE WHEN edges IS NULL THEN strategy ELSE 'edges' END, source := source) AS b
+    FROM sqlroc_calibration_bins(
+        'sqlroc_chances', CASE WHEN edges IS NULL THEN strategy ELSE 'edges' END, source := source
+    ) AS b
     WINDOW sqlroc_all_bins AS (PARTITION BY grp)
 ),
 sqlroc_shares AS (

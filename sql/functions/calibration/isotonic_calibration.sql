@@ -31,7 +31,8 @@ sqlroc_steps AS (
 ),
 sqlroc_result AS (
     SELECT
-        grp, step AS place, min(least(one_end, other_end)) AS score_low, max(greatest(one_end, other_end)) AS score_high,
+        grp, step AS place, min(least(one_end, other_end)) AS score_low,
+        max(greatest(one_end, other_end)) AS score_high,
         sqlroc_share(sqlroc_total(hits), sqlroc_total(misses)) AS probability, sqlroc_total(hits + misses) AS n
     FROM sqlroc_steps
     GROUP BY grp, step

@@ -46,7 +46,8 @@ sqlroc_checked_rows AS (
             len(given.texts) = len(predicted) AND len(given.texts) BETWEEN 2 AND 1000
             AND len(given.texts) = list_unique(given.texts),
             'classes', given.classes,
-            'from 2 to 1000 different labels, one for each of the ' || coalesce(len(predicted), 0) || ' scores.') THEN false
+            'from 2 to 1000 different labels, one for each of the ' || coalesce(len(predicted), 0) || ' scores.')
+            THEN false
         WHEN NOT sqlroc_expect(actual IS NULL OR class_number IS NOT NULL, 'label', actual, 'one of classes.')
             THEN false
         ELSE list_bool_and(list_transform(predicted, lambda sqlroc_each: sqlroc_check_score('a score', sqlroc_each)))

@@ -39,7 +39,8 @@ CAST(coalesce(
 
 CREATE OR REPLACE MACRO sqlroc_check_case_at(label, score, threshold, weight, lower_is_positive) AS
 CASE WHEN sqlroc_check_case(label, score, weight, lower_is_positive)
-    THEN sqlroc_check_scale('threshold', sqlroc_is_default(threshold) AND label IS NOT NULL AND sqlroc_double(weight) > 0, sqlroc_score(score), false)
+    THEN sqlroc_check_scale('threshold',
+        sqlroc_is_default(threshold) AND label IS NOT NULL AND sqlroc_double(weight) > 0, sqlroc_score(score), false)
 END;
 
 -- The confusion matrix and its metrics on each group's rows, as a struct.
@@ -48,17 +49,22 @@ list_transform(
     [{
         -- All cells come from one reading of a row. Rows of weight 1 need only be counted.
         'counted': histogram(sqlroc_cell(label, score, threshold, lower_is_positive))
-            FILTER (sqlroc_check_case_at(label, score, threshold, weight, lower_is_positive) AND sqlroc_double(weight) = 1),
-        'weighed': list({'cell': sqlroc_cell(label, score, threshold, lower_is_positive), 'weight': sqlroc_double(weight)})
-            FILTER (sqlroc_double(weight) IS DISTINCT FROM 1 AND sqlroc_check_case_at(label, score, threshold, weight, lower_is_positive)),
+            FILTER (sqlroc_check_case_at(label, score, threshold, weight, lower_is_positive)
+                AND sqlroc_double(weight) = 1),
+        'weighed': list(
+            {'cell': sqlroc_cell(label, score, threshold, lower_is_positive), 'weight': sqlroc_double(weight)})
+            FILTER (sqlroc_double(weight) IS DISTINCT FROM 1
+                AND sqlroc_check_case_at(label, score, threshold, weight, lower_is_positive)),
         'threshold': CASE WHEN sqlroc_check_threshold('threshold', threshold) THEN sqlroc_threshold(threshold) END,
         'model': sqlroc_count_model(weight)
     }],
     lambda sqlroc_in: CASE WHEN sqlroc_in['model'] IS NOT NULL THEN list_transform(
         [list_transform([3, 1, 2, 0, 4]::TINYINT[], lambda sqlroc_cell: sqlroc_like(
             coalesce(sqlroc_in['counted'][sqlroc_cell], 0) + sqlroc_list_total(list_transform(
-                sqlroc_in['weighed'], lambda sqlroc_c: CASE WHEN sqlroc_c['cell'] = sqlroc_cell THEN sqlroc_c['weight'] END)),
+                sqlroc_in['weighed'],
+                lambda sqlroc_c: CASE WHEN sqlroc_c['cell'] = sqlroc_cell THEN sqlroc_c['weight'] END)),
             sqlroc_in['model']))],
-        lambda sqlroc_n: sqlroc_confusion(sqlroc_in['threshold'], sqlroc_n[1], sqlroc_n[2], sqlroc_n[3], sqlroc_n[4], sqlroc_n[5])
+        lambda sqlroc_n: sqlroc_confusion(
+            sqlroc_in['threshold'], sqlroc_n[1], sqlroc_n[2], sqlroc_n[3], sqlroc_n[4], sqlroc_n[5])
     )[1] END
 )[1];

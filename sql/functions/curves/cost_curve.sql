@@ -6,7 +6,8 @@ marked AS (
 ),
 shown_points AS (
     SELECT m.* FROM marked AS m CROSS JOIN sqlroc_given AS given
-    WHERE point = cheapest OR sqlroc_is_kept(pos, neg, tp, fp, fn, tn, n_pos, n_neg, n_points, given.max_points, n_pinned := 1)
+    WHERE point = cheapest
+        OR sqlroc_is_kept(pos, neg, tp, fp, fn, tn, n_pos, n_neg, n_points, given.max_points, n_pinned := 1)
 )
 SELECT grp, place, threshold, tp, fp, fn, tn, total_cost FROM sqlroc_numbered('shown_points', is_whole);
 
@@ -21,7 +22,8 @@ WITH sqlroc_given(thresholds, max_points, lower_is_positive) AS (
     WHERE sqlroc_check_max_points(max_points, 3) AND sqlroc_check_not_both(thresholds, max_points)
 ),
 sqlroc_rows AS NOT MATERIALIZED (
-    FROM sqlroc_cost_input(source, label, score, group_by, weight, lower_is_positive, cost_fp, cost_fn, cost_tp, cost_tn)
+    FROM sqlroc_cost_input(
+        source, label, score, group_by, weight, lower_is_positive, cost_fp, cost_fn, cost_tp, cost_tn)
 ),
 sqlroc_near AS (
     SELECT * FROM sqlroc_points(
@@ -32,7 +34,9 @@ sqlroc_near AS (
 ),
 sqlroc_every AS (FROM sqlroc_cost_curve('sqlroc_near', max_points IS NULL)),
 sqlroc_listed AS (
-    SELECT grp, row_number() OVER (PARTITION BY grp ORDER BY c.place ASC) - 1 AS place, threshold, tp, fp, fn, tn, total_cost
+    SELECT
+        grp, row_number() OVER (PARTITION BY grp ORDER BY c.place ASC) - 1 AS place, threshold, tp, fp, fn, tn,
+        total_cost
     FROM sqlroc_counts_at_list('sqlroc_rows') AS c
 ),
 sqlroc_priced AS (

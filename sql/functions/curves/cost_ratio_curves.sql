@@ -14,7 +14,8 @@ sqlroc_rows AS (FROM sqlroc_input(source, label, score, group_by, weight, lower_
 sqlroc_near AS (
     SELECT * FROM sqlroc_points(
         'sqlroc_rows',
-        sqlroc_is_kept(pos, neg, tp, fp, fn, tn, n_pos, n_neg, n_points, given.max_points, n_pinned := 1) OR pos > 0 AND (
+        sqlroc_is_kept(pos, neg, tp, fp, fn, tn, n_pos, n_neg, n_points, given.max_points, n_pinned := 1)
+        OR pos > 0 AND (
             sqlroc_ratio_can_win(grp, fp, best_fp, fn, 1e-1) OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 2e-1)
             OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 5e-1) OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 1e0)
             OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 2e0) OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 5e0)
@@ -27,7 +28,8 @@ sqlroc_corners_and_kept AS (
     WHERE pos > 0 OR sqlroc_is_kept(pos, neg, tp, fp, fn, tn, n_pos, n_neg, n_points, given.max_points, n_pinned := 1)
 ),
 sqlroc_priced AS (
-    SELECT p.*, cost_ratio, fp + cost_ratio * fn AS price FROM sqlroc_corners_and_kept AS p CROSS JOIN sqlroc_ratios AS r
+    SELECT p.*, cost_ratio, fp + cost_ratio * fn AS price
+    FROM sqlroc_corners_and_kept AS p CROSS JOIN sqlroc_ratios AS r
 ),
 sqlroc_least AS (SELECT *, min(price) OVER (PARTITION BY grp, cost_ratio) AS least_price FROM sqlroc_priced),
 sqlroc_marked AS (

@@ -1,12 +1,14 @@
 -- The edges, and the threshold that flags every row.
 CREATE OR REPLACE MACRO sqlroc_band_thresholds(edges, lower_is_positive) AS
-list_append(coalesce(sqlroc_doubles(edges), []), CASE WHEN CAST(lower_is_positive AS VARCHAR) = 'true' THEN 1 ELSE -1 END * sqlroc_infinity());
+list_append(coalesce(sqlroc_doubles(edges), []),
+    CASE WHEN CAST(lower_is_positive AS VARCHAR) = 'true' THEN 1 ELSE -1 END * sqlroc_infinity());
 
 CREATE OR REPLACE MACRO sqlroc_score_bands(input_rows) AS TABLE
 WITH bands AS (
     SELECT
         grp, row_number() OVER down AS share, threshold, tp, fp, fn, tn,
-        sqlroc_beyond_noise(tp, coalesce(lag(tp) OVER down, 0)) AS pos, sqlroc_beyond_noise(fp, coalesce(lag(fp) OVER down, 0)) AS neg
+        sqlroc_beyond_noise(tp, coalesce(lag(tp) OVER down, 0)) AS pos,
+        sqlroc_beyond_noise(fp, coalesce(lag(fp) OVER down, 0)) AS neg
     FROM sqlroc_counts_at_list(input_rows)
     WINDOW down AS (PARTITION BY grp ORDER BY place ASC)
 )
@@ -19,7 +21,8 @@ CREATE OR REPLACE MACRO gains_table(
 ) AS TABLE
 WITH sqlroc_given(bins, thresholds, lower_is_positive) AS (
     SELECT bins, sqlroc_band_thresholds(edges, lower_is_positive), lower_is_positive
-    WHERE sqlroc_check_whole('bins', bins, 1, 10000) AND sqlroc_check_edges(edges, bins, -1.797e308, 1.797e308, 'that are finite')
+    WHERE sqlroc_check_whole('bins', bins, 1, 10000)
+        AND sqlroc_check_edges(edges, bins, -1.797e308, 1.797e308, 'that are finite')
 ),
 sqlroc_rows AS (FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive)),
 sqlroc_near AS (
@@ -42,7 +45,8 @@ sqlroc_shares AS (
     GROUP BY grp, share
 ),
 sqlroc_equal_bins AS (
-    SELECT s.*, sqlroc_turn(low, given.lower_is_positive) AS threshold FROM sqlroc_shares AS s CROSS JOIN sqlroc_given AS given
+    SELECT s.*, sqlroc_turn(low, given.lower_is_positive) AS threshold
+    FROM sqlroc_shares AS s CROSS JOIN sqlroc_given AS given
 ),
 sqlroc_bands AS (FROM sqlroc_score_bands('sqlroc_rows')),
 sqlroc_result AS (

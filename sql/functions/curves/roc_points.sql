@@ -25,7 +25,8 @@ list_transform(
         'points': sqlroc_kernel_points(sqlroc_cases(label, score, weight, lower_is_positive)),
         'model': sqlroc_count_model(weight), 'sign': sqlroc_turn_once(1, lower_is_positive)
     }],
-    lambda sqlroc_in: CASE WHEN sqlroc_in['model'] IS NOT NULL THEN list_transform([sqlroc_in['points'][-1]], lambda sqlroc_all: list_transform(
+    lambda sqlroc_in: CASE WHEN sqlroc_in['model'] IS NOT NULL
+        THEN list_transform([sqlroc_in['points'][-1]], lambda sqlroc_all: list_transform(
         sqlroc_in['points'],
         lambda sqlroc_p, sqlroc_i: sqlroc_roc_point(
             sqlroc_i - 1, sqlroc_p['threshold'] * sqlroc_in['sign'] + 0,

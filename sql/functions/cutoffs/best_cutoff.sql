@@ -48,7 +48,8 @@ sqlroc_near AS (
     FROM sqlroc_points(
         'sqlroc_scored_rows',
         sqlroc_best_can_win(
-            grp, pos, neg, tp, fp, best_fp, fn, tn, best_tn, n_flagged, best_flagged, n_scored, given.maximize, given.limits))
+            grp, pos, neg, tp, fp, best_fp, fn, tn, best_tn, n_flagged, best_flagged, n_scored, given.maximize,
+            given.limits))
 ),
 sqlroc_picks AS (FROM sqlroc_best_rule('sqlroc_near', sqlroc_metric(given.maximize, tp, fp, fn, tn), given.limits)),
 sqlroc_sure AS (FROM sqlroc_sure_picks('sqlroc_scored_rows')),

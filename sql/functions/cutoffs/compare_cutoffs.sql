@@ -24,7 +24,9 @@ sqlroc_fenced AS NOT MATERIALIZED (
     SELECT *, count(*) OVER (PARTITION BY grp) AS fence FROM sqlroc_near
 ),
 sqlroc_picks AS (
-    SELECT 1 AS place, 'youden' AS rule, sqlroc_youden_j(tp, fp, fn, tn) AS value, grp, chosen, tp, fp, fn, tn, total_cost, all_gains, n_missing, n_flagged
+    SELECT
+        1 AS place, 'youden' AS rule, sqlroc_youden_j(tp, fp, fn, tn) AS value, grp, chosen, tp, fp, fn, tn, total_cost,
+        all_gains, n_missing, n_flagged
     FROM sqlroc_youden_rule('sqlroc_fenced')
     UNION ALL
     SELECT 2, 'corner', loss, grp, chosen, tp, fp, fn, tn, total_cost, all_gains, n_missing, n_flagged
@@ -33,7 +35,9 @@ sqlroc_picks AS (
     SELECT 3, 'best_f1', 0 - loss, grp, chosen, tp, fp, fn, tn, total_cost, all_gains, n_missing, n_flagged
     FROM sqlroc_best_rule('sqlroc_fenced', sqlroc_f_beta(tp, fp, fn, 1), given.limits)
     UNION ALL
-    SELECT 4, 'min_cost', sqlroc_ratio(loss, n_pos + n_neg), grp, chosen, tp, fp, fn, tn, total_cost, all_gains, n_missing, n_flagged
+    SELECT
+        4, 'min_cost', sqlroc_ratio(loss, n_pos + n_neg), grp, chosen, tp, fp, fn, tn, total_cost, all_gains, n_missing,
+        n_flagged
     FROM sqlroc_cost_rule('sqlroc_fenced', NULL)
     WHERE all_gains IS NOT NULL
 ),
@@ -44,7 +48,8 @@ sqlroc_priced AS (
 sqlroc_result AS (
     SELECT
         grp, place, rule, sqlroc_turn(chosen, given.lower_is_positive) AS threshold, value,
-        price AS total_cost, sqlroc_ratio(price, tp + fp + fn + tn) AS mean_cost, unnest(sqlroc_cutoff_columns(tp, fp, fn, tn)),
+        price AS total_cost, sqlroc_ratio(price, tp + fp + fn + tn) AS mean_cost,
+        unnest(sqlroc_cutoff_columns(tp, fp, fn, tn)),
         unnest(sqlroc_cutoff_ending(n_missing, n_flagged, given.lower_is_positive))
     FROM sqlroc_priced CROSS JOIN sqlroc_given AS given
 )

@@ -9,7 +9,8 @@ WITH sqlroc_given(max_flagged, max_flag_rate, lower_is_positive) AS (
     WHERE sqlroc_check_capacity('max_flagged', max_flagged) AND sqlroc_check_rate('max_flag_rate', max_flag_rate)
 ),
 sqlroc_rows AS (
-    FROM sqlroc_cost_input(source, label, score, group_by, weight, lower_is_positive, cost_fp, cost_fn, cost_tp, cost_tn)
+    FROM sqlroc_cost_input(
+        source, label, score, group_by, weight, lower_is_positive, cost_fp, cost_fn, cost_tp, cost_tn)
 ),
 sqlroc_scored_rows AS (FROM sqlroc_with_unlabelled('sqlroc_rows')),
 sqlroc_near AS (
@@ -22,7 +23,8 @@ sqlroc_near AS (
 sqlroc_result AS (
     SELECT
         grp, 0 AS place, sqlroc_turn(chosen, given.lower_is_positive) AS threshold,
-        loss AS total_cost, sqlroc_ratio(loss, n_pos + n_neg) AS mean_cost, unnest(sqlroc_cutoff_columns(tp, fp, fn, tn)),
+        loss AS total_cost, sqlroc_ratio(loss, n_pos + n_neg) AS mean_cost,
+        unnest(sqlroc_cutoff_columns(tp, fp, fn, tn)),
         unnest(sqlroc_cutoff_ending(n_missing, n_flagged, given.lower_is_positive))
     FROM sqlroc_cost_rule('sqlroc_near', sqlroc_capacity(given.max_flagged, given.max_flag_rate, n_scored))
     CROSS JOIN sqlroc_given AS given

@@ -10,10 +10,13 @@ CREATE OR REPLACE MACRO sqlroc_slice_figures(tp, fp, fn, tn, pos_spread, neg_spr
 
 -- The other slices' sum: of those before this one and those after it, since a subtraction would leave noise.
 CREATE OR REPLACE MACRO sqlroc_of_the_rest(x, grp, feature, number) AS
-coalesce(sum(x) OVER (PARTITION BY grp, feature ORDER BY number ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-+ coalesce(sum(x) OVER (PARTITION BY grp, feature ORDER BY number ASC ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING), 0);
+coalesce(
+    sum(x) OVER (PARTITION BY grp, feature ORDER BY number ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
++ coalesce(
+    sum(x) OVER (PARTITION BY grp, feature ORDER BY number ASC ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING), 0);
 
-CREATE OR REPLACE MACRO sqlroc_is_higher(a, n_a, b, n_b) AS CASE WHEN a > b THEN sqlroc_rates_differ(a, n_a, b, n_b) ELSE 0 END;
+CREATE OR REPLACE MACRO sqlroc_is_higher(a, n_a, b, n_b) AS
+CASE WHEN a > b THEN sqlroc_rates_differ(a, n_a, b, n_b) ELSE 0 END;
 
 -- The errors for each value, or each range of a number or date, of the listed columns. excess_errors and excess_cost
 -- are what lies beyond the rate of the other rows. The slices most surely worse than the rest come first or, given
@@ -34,7 +37,8 @@ sqlroc_rows AS (
     FROM sqlroc_input(
         'sqlroc_featured', label, score, group_by, weight, lower_is_positive,
         extra := {
-            'features': sqlroc_features, 'if_fp': cost_fp, 'if_fn': cost_fn, 'has_costs': sqlroc_has_costs('', cost_fp, cost_fn)
+            'features': sqlroc_features, 'if_fp': cost_fp, 'if_fn': cost_fn,
+            'has_costs': sqlroc_has_costs('', cost_fp, cost_fn)
         }
     ) AS r
     CROSS JOIN sqlroc_given AS given
@@ -48,7 +52,11 @@ sqlroc_decided AS (
     -- Without costs, each error loses 1.
     SELECT
         *, extra.features AS features, extra.has_costs AS has_costs,
-        CASE WHEN flagged = is_pos THEN 0 WHEN has_costs THEN sqlroc_by_class(is_pos, extra.if_fn, extra.if_fp) ELSE 1 END AS loss
+        CASE
+            WHEN flagged = is_pos THEN 0
+            WHEN has_costs THEN sqlroc_by_class(is_pos, extra.if_fn, extra.if_fp)
+            ELSE 1
+        END AS loss
     FROM sqlroc_decide('sqlroc_rows', given.threshold, given.lower_is_positive)
 ),
 sqlroc_numbered_slices AS (
@@ -69,7 +77,9 @@ sqlroc_rests AS (
 sqlroc_rated AS (
     SELECT
         s.*, tp + fp + fn + tn AS n,
-        sqlroc_effective_n(given.weight_kind = 'sampling', fp + fn, tp + tn, error_squares, right_squares) AS effective_n,
+        sqlroc_effective_n(
+            given.weight_kind = 'sampling', fp + fn, tp + tn, error_squares, right_squares
+        ) AS effective_n,
         sqlroc_slice_figures(tp, fp, fn, tn, pos_spread, neg_spread, cost, losses, squared_losses) AS own,
         sqlroc_slice_figures(r_tp, r_fp, r_fn, r_tn, r_pos, r_neg, r_cost, r_losses, r_squared) AS rest
     FROM sqlroc_rests AS s CROSS JOIN sqlroc_given AS given

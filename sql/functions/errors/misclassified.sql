@@ -20,4 +20,5 @@ sqlroc_wrong AS (
     FROM sqlroc_decide('sqlroc_rows', given.threshold, given.lower_is_positive) AS d
     WHERE flagged <> is_pos
 )
-SELECT * EXCLUDE (error_type, margin), error_type, margin FROM sqlroc_wrong ORDER BY margin DESC NULLS LAST, error_type ASC;
+SELECT * EXCLUDE (error_type, margin), error_type, margin
+FROM sqlroc_wrong ORDER BY margin DESC NULLS LAST, error_type ASC;

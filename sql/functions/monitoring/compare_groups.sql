@@ -11,7 +11,8 @@ UNION ALL
 SELECT
     grp, replace(metric, 'specificity', 'fpr'),
     CASE metric WHEN 'specificity' THEN sqlroc_share(misses, hits) ELSE estimate END,
-    CASE metric WHEN 'specificity' THEN 1 - ci_high ELSE ci_low END, CASE metric WHEN 'specificity' THEN 1 - ci_low ELSE ci_high END,
+    CASE metric WHEN 'specificity' THEN 1 - ci_high ELSE ci_low END,
+        CASE metric WHEN 'specificity' THEN 1 - ci_low ELSE ci_high END,
     (hits + misses) / (hit_unit * (1 - estimate) + miss_unit * estimate), NULL, NULL, has_probabilities
 FROM sqlroc_rate_intervals('cells')
 WHERE metric IN ('recall', 'specificity', 'precision', 'flag_rate');
@@ -25,16 +26,20 @@ a * b + sqrt(sqlroc_positive_part(power(a * b, 2) - sqlroc_short_of(a, end_a) * 
 -- Each value of the column `across` against the value `reference`: the difference and the ratio of their AUC, recall,
 -- fpr, precision and flag rate, with intervals and an unpaired test. With method 'delong' the AUC's test is pROC's.
 CREATE OR REPLACE MACRO compare_groups(
-    source, label, score, across, reference, threshold := 'default', level := 0.95, method := 'adjusted', weight_kind := NULL,
+    source, label, score, across, reference, threshold := 'default', level := 0.95, method := 'adjusted',
+    weight_kind := NULL,
     group_by := [], weight := 1, lower_is_positive := false
 ) AS TABLE
 WITH sqlroc_given(
-    reference, threshold, level, z, few_bounds, method, is_adjusted, is_clustered, weight_kind, is_sampling, lower_is_positive
+    reference, threshold, level, z, few_bounds, method, is_adjusted, is_clustered, weight_kind, is_sampling,
+    lower_is_positive
 ) AS (
     SELECT
-        CAST(reference AS VARCHAR), threshold, sqlroc_double(level), sqlroc_z(level), sqlroc_few_bounds(level), method, true, false,
+        CAST(reference AS VARCHAR), threshold, sqlroc_double(level), sqlroc_z(level), sqlroc_few_bounds(level), method,
+        true, false,
         CAST(weight_kind AS VARCHAR), CAST(weight_kind AS VARCHAR) = 'sampling', lower_is_positive
-    WHERE sqlroc_check_threshold('threshold', threshold) AND sqlroc_check_level(level) AND sqlroc_check_auc_method(method)
+    WHERE sqlroc_check_threshold('threshold', threshold) AND sqlroc_check_level(level)
+        AND sqlroc_check_auc_method(method)
 ),
 sqlroc_rows AS NOT MATERIALIZED (
     SELECT r.*
@@ -79,15 +84,21 @@ sqlroc_result AS (
     SELECT
         grp, across_value, list_position(['auc', 'recall', 'fpr', 'precision', 'flag_rate'], metric) AS place,
         metric, estimate, b.estimate AS reference_estimate, difference,
-        sqlroc_clamp(difference - coalesce(margin, sqrt(power(estimate - low, 2) + power(b.high - b.estimate, 2))), -1, 1) AS ci_low,
-        sqlroc_clamp(difference + coalesce(margin, sqrt(power(high - estimate, 2) + power(b.estimate - b.low, 2))), -1, 1) AS ci_high,
+        sqlroc_clamp(
+            difference - coalesce(margin, sqrt(power(estimate - low, 2) + power(b.high - b.estimate, 2))), -1, 1
+        ) AS ci_low,
+        sqlroc_clamp(
+            difference + coalesce(margin, sqrt(power(high - estimate, 2) + power(b.estimate - b.low, 2))), -1, 1
+        ) AS ci_high,
         sqlroc_student_tails(statistic, coalesce(df, sqlroc_normal_df())) AS p_value,
         sqlroc_ratio(estimate, b.estimate) AS ratio,
         CASE
             WHEN low = 0 AND b.high IS NOT NULL THEN 0
             ELSE sqlroc_ratio(sqlroc_short_of(estimate, low), sqlroc_fieller(estimate, low, b.estimate, b.high))
         END AS ratio_low,
-        sqlroc_ratio(sqlroc_fieller(estimate, high, b.estimate, b.low), sqlroc_short_of(b.estimate, b.low)) AS ratio_high
+        sqlroc_ratio(
+            sqlroc_fieller(estimate, high, b.estimate, b.low), sqlroc_short_of(b.estimate, b.low)
+        ) AS ratio_high
     FROM sqlroc_differences
 )
 FROM sqlroc_output('sqlroc_result', group_by, across := across);

@@ -14,20 +14,25 @@ sqlroc_matched AS (
 ),
 sqlroc_rows AS (
     FROM sqlroc_rule_input(
-        'sqlroc_matched', label, score, group_by, weight, false, '', cost_fp, cost_fn, cost_tp, cost_tn, 'sqlroc_cutoff_key')
+        'sqlroc_matched', label, score, group_by, weight, false, '', cost_fp, cost_fn, cost_tp, cost_tn,
+        'sqlroc_cutoff_key')
 ),
 sqlroc_cells AS (
     SELECT
         grp, is_pos, flagged, min(threshold) AS lowest, max(threshold) AS highest, sqlroc_total(f.weight) AS n,
         sqlroc_total(CASE WHEN flagged THEN cost_flagged ELSE cost_passed END) AS cost
-    FROM sqlroc_flag_by_cutoffs('sqlroc_rows', r.key, cutoffs, sqlroc_cutoff_keys(cutoffs_by, group_by), 'cutoffs_by') AS f
+    FROM sqlroc_flag_by_cutoffs(
+        'sqlroc_rows', r.key, cutoffs, sqlroc_cutoff_keys(cutoffs_by, group_by), 'cutoffs_by'
+    ) AS f
     GROUP BY grp, is_pos, flagged
 ),
 sqlroc_counts AS (
     SELECT
         grp, CASE WHEN min(lowest) = max(highest) THEN min(lowest) END AS threshold,
-        sqlroc_cell_total(is_pos, flagged, n, true, true) AS tp, sqlroc_cell_total(is_pos, flagged, n, false, true) AS fp,
-        sqlroc_cell_total(is_pos, flagged, n, true, false) AS fn, sqlroc_cell_total(is_pos, flagged, n, false, false) AS tn,
+        sqlroc_cell_total(is_pos, flagged, n, true, true) AS tp,
+        sqlroc_cell_total(is_pos, flagged, n, false, true) AS fp,
+        sqlroc_cell_total(is_pos, flagged, n, true, false) AS fn,
+        sqlroc_cell_total(is_pos, flagged, n, false, false) AS tn,
         sqlroc_total(CASE WHEN is_pos IS NULL THEN n ELSE 0 END) AS n_missing,
         sum(cost) FILTER (is_pos IS NOT NULL) AS total_cost,
         sqlroc_total(CASE WHEN flagged IS NULL THEN 0 ELSE n END) AS n_scored,

@@ -1,17 +1,24 @@
--- Steps (grp, part, is_reference, score, weight), with the weight below each and up to it: its part's, and the reference's.
+-- Steps (grp, part, is_reference, score, weight), with the weight below each and up to it: its part's, and the
+-- reference's.
 CREATE OR REPLACE MACRO sqlroc_against_reference(steps) AS TABLE
 WITH beside AS (
     SELECT
-        *, sum(reference_weight) OVER up AS reference_up_to, reference_up_to - sum(reference_weight) OVER (up RANGE CURRENT ROW) AS reference_below,
-        sum(reference_weight) OVER whole AS n_reference, sum(CASE WHEN is_reference THEN squares END) OVER whole AS reference_squares
-    FROM (SELECT *, CASE WHEN is_reference AND score IS NOT NULL THEN weight ELSE 0 END AS reference_weight FROM query_table(steps))
-    WINDOW up AS (PARTITION BY grp ORDER BY score ASC NULLS LAST), whole AS (up ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
+        *, sum(reference_weight) OVER up AS reference_up_to,
+        reference_up_to - sum(reference_weight) OVER (up RANGE CURRENT ROW) AS reference_below,
+        sum(reference_weight) OVER whole AS n_reference,
+        sum(CASE WHEN is_reference THEN squares END) OVER whole AS reference_squares
+    FROM (SELECT *, CASE WHEN is_reference AND score IS NOT NULL THEN weight ELSE 0 END AS reference_weight
+        FROM query_table(steps))
+    WINDOW up AS (PARTITION BY grp ORDER BY score ASC NULLS LAST),
+        whole AS (up ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
 ),
 own AS (
     SELECT
-        *, sum(scored) OVER up AS up_to, up_to - sum(scored) OVER (up RANGE CURRENT ROW) AS below, sum(scored) OVER whole AS n
+        *, sum(scored) OVER up AS up_to, up_to - sum(scored) OVER (up RANGE CURRENT ROW) AS below,
+        sum(scored) OVER whole AS n
     FROM (SELECT *, CASE WHEN score IS NOT NULL THEN weight ELSE 0 END AS scored FROM beside)
-    WINDOW up AS (PARTITION BY grp, part ORDER BY score ASC NULLS LAST), whole AS (up ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
+    WINDOW up AS (PARTITION BY grp, part ORDER BY score ASC NULLS LAST),
+        whole AS (up ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
 )
 SELECT
     o.*,
@@ -37,7 +44,8 @@ SELECT
 FROM sqlroc_each_score(parted_rows)
 GROUP BY grp, part, across_value, is_reference, score;
 
--- The same in bins. Those that hold a quantile of the reference are opened, and those where a part's gap could be widest.
+-- The same in bins. Those that hold a quantile of the reference are opened, and those where a part's gap could be
+-- widest.
 CREATE OR REPLACE MACRO sqlroc_near_scores(parted_rows) AS TABLE
 WITH kept_rows AS MATERIALIZED (SELECT grp, part, across_value, score, weight FROM query_table(parted_rows)),
 bin_scale AS MATERIALIZED (FROM sqlroc_bin_scale('kept_rows', given.bins)),
@@ -70,15 +78,19 @@ verdicts AS MATERIALIZED (
     SELECT
         grp, part, across_value, is_reference, score_bin, low, weight, scores, squares,
         min(low) OVER same_bin = max(high) OVER same_bin AS is_one_score,
-        coalesce(NOT is_one_score AND (is_wanted OR is_reference AND bool_or(is_wanted) OVER same_bin), false) AS is_open
+        coalesce(
+            NOT is_one_score AND (is_wanted OR is_reference AND bool_or(is_wanted) OVER same_bin), false
+        ) AS is_open
     FROM bounded_bins
     WINDOW same_bin AS (PARTITION BY grp, score_bin)
 ),
 opened_rows AS (
     SELECT v.grp, v.part, v.across_value, v.is_reference, r.score, r.weight
-    FROM binned_rows AS r JOIN verdicts AS v ON v.is_open AND r.score_bin = v.score_bin AND r.part IS NOT DISTINCT FROM v.part
+    FROM binned_rows AS r
+    JOIN verdicts AS v ON v.is_open AND r.score_bin = v.score_bin AND r.part IS NOT DISTINCT FROM v.part
 )
-SELECT grp, part, across_value, is_reference, low AS score, weight, scores, squares, is_one_score AS is_exact FROM verdicts WHERE NOT is_open
+SELECT grp, part, across_value, is_reference, low AS score, weight, scores, squares, is_one_score AS is_exact
+FROM verdicts WHERE NOT is_open
 UNION ALL
 FROM sqlroc_distinct_scores('opened_rows');
 
@@ -109,13 +121,16 @@ sqlroc_bands AS (
         max(n_reference) > 0 AND max(n) > 0 AS is_comparable,
         sqlroc_total(scored) AS in_band, sqlroc_total(s.weight - scored) AS missing, fsum(scores) AS scores,
         sqlroc_ratio(in_band, max(n)) AS share, max(gap) FILTER (is_exact AND s.score IS NOT NULL) AS gap
-    FROM sqlroc_against_reference(CASE WHEN sqlroc_is_view_source(source) THEN 'sqlroc_in_one_pass' ELSE 'sqlroc_in_two_passes' END) AS s
+    FROM sqlroc_against_reference(
+        CASE WHEN sqlroc_is_view_source(source) THEN 'sqlroc_in_one_pass' ELSE 'sqlroc_in_two_passes' END
+    ) AS s
     GROUP BY grp, part, across_value, is_reference, band, fills_band
 ),
 sqlroc_expected AS (
     -- `if_empty` is what a band of the reference adds where a part has no row in it.
     SELECT
-        *, max(share) FILTER (is_reference) OVER (PARTITION BY grp, band, fills_band) AS expected, sqlroc_band_psi(0, expected) AS if_empty,
+        *, max(share) FILTER (is_reference) OVER (PARTITION BY grp, band, fills_band) AS expected,
+        sqlroc_band_psi(0, expected) AS if_empty,
         fsum(sqlroc_band_psi(0, share)) FILTER (is_reference) OVER (PARTITION BY grp) AS all_if_empty
     FROM sqlroc_with_a_reference('sqlroc_bands', source)
 ),
@@ -124,8 +139,13 @@ sqlroc_result AS (
         grp, across_value, 0 AS place, sqlroc_total(in_band) AS n,
         sqlroc_ratio(fsum(scores), n) AS mean_score,
         CASE WHEN bool_and(is_comparable)
-            THEN fsum(sqlroc_band_psi(share, expected)) + sqlroc_beyond_noise(max(all_if_empty), fsum(if_empty)) END AS psi,
-        CASE WHEN NOT bool_and(is_comparable) THEN NULL WHEN is_reference THEN 0 ELSE sqlroc_clamp(max(gap), 0, 1) END AS ks,
+            THEN fsum(sqlroc_band_psi(share, expected)) + sqlroc_beyond_noise(max(all_if_empty), fsum(if_empty)) END
+                AS psi,
+        CASE
+            WHEN NOT bool_and(is_comparable) THEN NULL
+            WHEN is_reference THEN 0
+            ELSE sqlroc_clamp(max(gap), 0, 1)
+        END AS ks,
         sqlroc_total(missing) AS n_missing
     FROM sqlroc_expected
     GROUP BY grp, part, across_value, is_reference

@@ -14,13 +14,15 @@ sqlroc_rows AS NOT MATERIALIZED (
     SELECT r.*
     FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive, key := cluster) AS r
     CROSS JOIN sqlroc_given AS given
-    WHERE sqlroc_check_weight_kind(given.weight_kind, r.weight) AND sqlroc_check_cluster(given.is_clustered, is_pos, r.key)
+    WHERE sqlroc_check_weight_kind(given.weight_kind, r.weight)
+        AND sqlroc_check_cluster(given.is_clustered, is_pos, r.key)
 ),
 sqlroc_independent AS (FROM sqlroc_areas('sqlroc_rows')),
 sqlroc_lost AS (FROM sqlroc_with_lost('sqlroc_rows')),
 sqlroc_clustered AS (
     SELECT
-        l.grp, sqlroc_auc_of_rows(lost, pos, neg) AS auc, min(se) AS se, min(pos_size) AS pos_size, min(neg_size) AS neg_size,
+        l.grp, sqlroc_auc_of_rows(lost, pos, neg) AS auc, min(se) AS se, min(pos_size) AS pos_size,
+        min(neg_size) AS neg_size,
         sqlroc_total(pos) AS n_pos, sqlroc_total(neg) AS n_neg, sqlroc_total(missing) AS n_missing
     FROM sqlroc_lost AS l
     LEFT JOIN sqlroc_clustered_se('sqlroc_lost') AS e ON l.grp IS NOT DISTINCT FROM e.grp

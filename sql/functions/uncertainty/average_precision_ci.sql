@@ -16,12 +16,14 @@ sqlroc_rows AS NOT MATERIALIZED (
 sqlroc_slopes AS (
     -- What one more positive, or negative, at or above a corner would do to its precision.
     SELECT
-        c.*, sqlroc_ratio(fp, sqlroc_times(tp + fp, tp + fp)) AS rise, sqlroc_ratio(tp, sqlroc_times(tp + fp, tp + fp)) AS fall,
+        c.*, sqlroc_ratio(fp, sqlroc_times(tp + fp, tp + fp)) AS rise,
+        sqlroc_ratio(tp, sqlroc_times(tp + fp, tp + fp)) AS fall,
         sqlroc_spread(given.is_sampling, c.weight, pos_squares) AS own,
         sqlroc_spread(given.is_sampling, fp, fp_squares) AS above,
         sqlroc_spread(given.is_sampling, n_pos, all_pos_squares) AS pos_spread,
         sqlroc_spread(given.is_sampling, n_neg, all_neg_squares) AS neg_spread,
-        least(sqlroc_observations(given.is_sampling, n_pos, pos_rows), sqlroc_observations(given.is_sampling, n_neg, neg_rows))
+        least(sqlroc_observations(given.is_sampling, n_pos, pos_rows),
+            sqlroc_observations(given.is_sampling, n_neg, neg_rows))
         > 1 + 1e-9 AND n_neg > 0 AS has_variance
     FROM sqlroc_corners('sqlroc_rows') AS c CROSS JOIN sqlroc_given AS given
 ),
@@ -42,7 +44,9 @@ sqlroc_sums AS (
         sqlroc_average_precision(i.weight, tp, fp, n_pos) AS area,
         -- Each positive flatters its own precision, so the low end starts from the precision of the others.
         -- Where negatives weigh more, the next one might have been among them.
-        sqlroc_ratio(sqlroc_total(i.weight * greatest(tp - unit, 0) / (greatest(tp + fp - unit, unit) + unseen)), n_pos) AS low_area,
+        sqlroc_ratio(
+            sqlroc_total(i.weight * greatest(tp - unit, 0) / (greatest(tp + fp - unit, unit) + unseen)), n_pos
+        ) AS low_area,
         sqlroc_total(own * up) AS ups, sqlroc_total(own * up * up) AS squared_ups,
         sqlroc_total(above * i.weight * fall * (2 * down - pos * fall)) AS squared_downs
     FROM sqlroc_influences AS i

@@ -1,24 +1,29 @@
--- The percentile interval of each group's sorted `cutoffs`. A rule cannot tell thresholds apart between two rows, so the
--- low end moves on to the next positive, and the high end to the next negative. No replicate can pass the last of
+-- The percentile interval of each group's sorted `cutoffs`. A rule cannot tell thresholds apart between two rows, so
+-- the low end moves on to the next positive, and the high end to the next negative. No replicate can pass the last of
 -- those, as new rows can: where twice a tail's share of the replicates stop there, that end is NULL.
 CREATE OR REPLACE MACRO sqlroc_cutoff_interval(gathered, units) AS TABLE
 WITH percentiles AS (
     SELECT
-        grp, greatest(1, CAST(floor((len(cutoffs) + 1) * (1 - sqlroc_double(given.level)) / 2 + 1e-9) AS BIGINT)) AS tail,
+        grp, greatest(1, CAST(floor((len(cutoffs) + 1) * (1 - sqlroc_double(given.level)) / 2 + 1e-9) AS BIGINT))
+            AS tail,
         cutoffs[tail] AS low, cutoffs[least(2 * tail, len(cutoffs))] AS inner_low,
         cutoffs[-tail] AS high, cutoffs[-least(2 * tail, len(cutoffs))] AS inner_high
     FROM query_table(gathered) CROSS JOIN sqlroc_given AS given
 )
 SELECT
     p.grp,
-    CASE WHEN bool_or(is_pos AND score < inner_low) THEN coalesce(max(score) FILTER (is_pos AND score < low), low) END AS loosest,
+    CASE
+        WHEN bool_or(is_pos AND score < inner_low) THEN coalesce(max(score) FILTER (is_pos AND score < low), low)
+    END AS loosest,
     CASE WHEN bool_or(NOT is_pos AND score >= inner_high)
-        THEN coalesce(min(score) FILTER (NOT is_pos AND score >= high), NULLIF(high, sqlroc_infinity())) END AS strictest
+        THEN coalesce(min(score) FILTER (NOT is_pos AND score >= high), NULLIF(high, sqlroc_infinity())) END
+            AS strictest
 FROM percentiles AS p JOIN query_table(units) AS u ON p.grp IS NOT DISTINCT FROM u.grp
 GROUP BY p.grp, low, high;
 
 -- The default is 2,000 replicates on up to 10,000 distinct scores. More scores give a narrow interval, and need fewer.
-CREATE OR REPLACE MACRO sqlroc_default_replicates(n_scores) AS sqlroc_clamp(floor(2e7 / greatest(n_scores, 1)), 200, 2000);
+CREATE OR REPLACE MACRO sqlroc_default_replicates(n_scores) AS
+sqlroc_clamp(floor(2e7 / greatest(n_scores, 1)), 200, 2000);
 
 -- A rule's threshold with a percentile interval from resampled rows; an end that the rows cannot bound is NULL.
 -- `apparent` is the rule's own measure on the rows that chose the threshold, and `out_of_bag` its mean on the rows
@@ -46,7 +51,8 @@ sqlroc_rows AS MATERIALIZED (
 ),
 sqlroc_alike AS MATERIALIZED (FROM sqlroc_units('sqlroc_rows')),
 sqlroc_groups AS MATERIALIZED (
-    SELECT grp, sqlroc_total(missing) AS n_missing, count(DISTINCT r.score) AS n_scores FROM sqlroc_rows AS r GROUP BY grp
+    SELECT grp, sqlroc_total(missing) AS n_missing, count(DISTINCT r.score) AS n_scores FROM sqlroc_rows AS r
+    GROUP BY grp
 ),
 sqlroc_replicates AS (
     SELECT

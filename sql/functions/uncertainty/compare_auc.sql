@@ -39,7 +39,10 @@ sqlroc_estimates AS (
             WHEN given.is_adjusted THEN sqlroc_welch(pos_variance, pos_size, neg_variance, neg_size)
             ELSE sqlroc_normal_df()
         END AS df,
-        CASE WHEN given.is_adjusted THEN sqlroc_ratio(given.z * given.z, 8 * least(pos_size, neg_size)) ELSE 0 END AS widening
+        CASE
+            WHEN given.is_adjusted THEN sqlroc_ratio(given.z * given.z, 8 * least(pos_size, neg_size))
+            ELSE 0
+        END AS widening
     FROM sqlroc_areas AS a
     LEFT JOIN query_table(CASE WHEN cluster IS NULL THEN 'sqlroc_independent' ELSE 'sqlroc_clustered' END) AS e
         ON a.grp IS NOT DISTINCT FROM e.grp
@@ -49,7 +52,9 @@ sqlroc_margins AS (
     -- A difference without any variance comes from too few rows to say how sure it is.
     SELECT
         e.*, sqlroc_statistic(difference, se) AS statistic,
-        CASE WHEN statistic IS NOT NULL OR NOT given.is_adjusted THEN se * sqlroc_critical_t(given.z, given.level, df) END AS margin
+        CASE
+            WHEN statistic IS NOT NULL OR NOT given.is_adjusted THEN se * sqlroc_critical_t(given.z, given.level, df)
+        END AS margin
     FROM sqlroc_estimates AS e CROSS JOIN sqlroc_given AS given
 ),
 sqlroc_result AS (

@@ -8,20 +8,23 @@ WITH sqlroc_given(
     threshold, z, few_bounds, is_adjusted, is_clustered, prevalence, weight_kind, is_sampling, lower_is_positive
 ) AS (
     SELECT
-        threshold, sqlroc_z(level), sqlroc_few_bounds(CASE WHEN method = 'adjusted' THEN level ELSE 0 END), method = 'adjusted',
+        threshold, sqlroc_z(level), sqlroc_few_bounds(CASE WHEN method = 'adjusted' THEN level ELSE 0 END),
+        method = 'adjusted',
         cluster IS NOT NULL, sqlroc_double(prevalence), CAST(weight_kind AS VARCHAR),
         CAST(weight_kind AS VARCHAR) = 'sampling', lower_is_positive
     WHERE sqlroc_check_threshold('threshold', threshold) AND sqlroc_check_level(level)
         AND sqlroc_check_choice('method', method, ['adjusted', 'wilson'])
         AND sqlroc_expect(
-            prevalence IS NULL OR sqlroc_double(prevalence) > 0 AND sqlroc_double(prevalence) < 1, 'prevalence', prevalence,
+            prevalence IS NULL OR sqlroc_double(prevalence) > 0 AND sqlroc_double(prevalence) < 1, 'prevalence',
+            prevalence,
             'between 0 and 1, such as 0.02.')
 ),
 sqlroc_rows AS (
     SELECT r.*
     FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive, key := cluster) AS r
     CROSS JOIN sqlroc_given AS given
-    WHERE sqlroc_check_weight_kind(given.weight_kind, r.weight) AND sqlroc_check_cluster(given.is_clustered, is_pos, r.key)
+    WHERE sqlroc_check_weight_kind(given.weight_kind, r.weight)
+        AND sqlroc_check_cluster(given.is_clustered, is_pos, r.key)
 ),
 sqlroc_decided AS (FROM sqlroc_decide('sqlroc_rows', given.threshold, given.lower_is_positive)),
 sqlroc_cells AS MATERIALIZED (FROM sqlroc_cluster_cells('sqlroc_decided')),
@@ -37,7 +40,8 @@ sqlroc_result AS (
     SELECT
         *,
         list_position(
-            ['accuracy', 'precision', 'recall', 'specificity', 'npv', 'flag_rate', 'lr_pos', 'lr_neg', 'dor'], metric) AS place
+            ['accuracy', 'precision', 'recall', 'specificity', 'npv', 'flag_rate', 'lr_pos', 'lr_neg', 'dor'], metric)
+                AS place
     FROM sqlroc_figures
 )
 FROM sqlroc_output('sqlroc_result', group_by);
@@ -49,7 +53,8 @@ WITH sqlroc_given(z, few_bounds, is_adjusted, is_clustered, is_sampling) AS (
 )
 SELECT
     min(ci_low) FILTER (metric = 'recall') AS recall_low, min(ci_high) FILTER (metric = 'recall') AS recall_high,
-    min(ci_low) FILTER (metric = 'specificity') AS specificity_low, min(ci_high) FILTER (metric = 'specificity') AS specificity_high
+    min(ci_low) FILTER (metric = 'specificity') AS specificity_low,
+    min(ci_high) FILTER (metric = 'specificity') AS specificity_high
 FROM sqlroc_rate_intervals(cells)
 GROUP BY grp
 ORDER BY grp ASC;

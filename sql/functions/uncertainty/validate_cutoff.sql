@@ -23,7 +23,8 @@ SELECT
 FROM shaped CROSS JOIN sqlroc_given AS given
 WINDOW whole AS (PARTITION BY grp), same_shape AS (PARTITION BY grp, shape)
 QUALIFY CASE
-    WHEN given.scheme = 'earlier' THEN sqlroc_check_time_order(key, min(width) OVER same_shape < max(width) OVER same_shape)
+    WHEN given.scheme = 'earlier'
+        THEN sqlroc_check_time_order(key, min(width) OVER same_shape < max(width) OVER same_shape)
     ELSE true
 END;
 
@@ -34,7 +35,8 @@ used_bins AS (SELECT DISTINCT f.grp, bin FROM fold_bins AS b JOIN query_table(fo
 pooled_bins AS (
     SELECT
         f.part AS grp, u.bin, min(score) OVER training AS score, max(high) OVER training AS high,
-        sqlroc_count(sum(pos) OVER training), sqlroc_count(sum(neg) OVER training), sqlroc_count(sum(missing) OVER training),
+        sqlroc_count(sum(pos) OVER training), sqlroc_count(sum(neg) OVER training),
+        sqlroc_count(sum(missing) OVER training),
         sum(COLUMNS(['cost_flagged', 'cost_passed', 'cost_reviewed', 'upside', 'gains'])) OVER training
     FROM used_bins AS u
     JOIN query_table(folds) AS f ON u.grp IS NOT DISTINCT FROM f.grp
@@ -62,7 +64,9 @@ WHERE sqlroc_trains(r.grp, w.part, later_folds);
 
 -- A capacity is meant for one fold, so the rows that it counts are means over the folds that choose.
 CREATE OR REPLACE MACRO sqlroc_per_fold(points, folds) AS TABLE
-SELECT p.* REPLACE (sqlroc_ratio(n_flagged, n_training) AS n_flagged, sqlroc_ratio(n_scored, n_training) AS n_scored), n_training
+SELECT
+    p.* REPLACE (sqlroc_ratio(n_flagged, n_training) AS n_flagged, sqlroc_ratio(n_scored, n_training) AS n_scored),
+    n_training
 FROM query_table(points) AS p JOIN query_table(folds) AS f ON p.grp = f.part;
 
 -- A row for each value of the column `fold`: the threshold that the rule chooses on the other folds
@@ -98,7 +102,8 @@ sqlroc_fold_rows AS NOT MATERIALIZED (FROM sqlroc_rows_by_part('sqlroc_binned', 
 sqlroc_others AS (FROM sqlroc_training_bins('sqlroc_fold_rows', 'sqlroc_folds')),
 sqlroc_swept_bins AS (FROM sqlroc_bin_points('sqlroc_others')),
 sqlroc_bins AS (
-    SELECT * REPLACE (sqlroc_ratio(best_flagged, n_training) AS best_flagged) FROM sqlroc_per_fold('sqlroc_swept_bins', 'sqlroc_folds')
+    SELECT * REPLACE (sqlroc_ratio(best_flagged, n_training) AS best_flagged)
+    FROM sqlroc_per_fold('sqlroc_swept_bins', 'sqlroc_folds')
 ),
 sqlroc_plain_verdicts AS (FROM sqlroc_rule_verdicts('sqlroc_bins', rule)),
 sqlroc_sure_verdicts AS (
@@ -122,7 +127,9 @@ sqlroc_result AS (
         f.grp, f.part AS place, f.key AS fold, sqlroc_turn(chosen, given.lower_is_positive) AS threshold,
         unnest(sqlroc_cutoff_columns(tp, fp, fn, tn)), sqlroc_youden_j(tp, fp, fn, tn) AS youden_j,
         mean_cost, unnest(sqlroc_cutoff_ending(n_missing, n_flagged, given.lower_is_positive))
-    FROM sqlroc_judge('sqlroc_fold_rows', CASE WHEN confidence IS NULL THEN 'sqlroc_choices' ELSE 'sqlroc_sure' END) AS j
+    FROM sqlroc_judge(
+        'sqlroc_fold_rows', CASE WHEN confidence IS NULL THEN 'sqlroc_choices' ELSE 'sqlroc_sure' END
+    ) AS j
     JOIN sqlroc_folds AS f ON j.grp = f.part
     CROSS JOIN sqlroc_given AS given
 )
