@@ -14,6 +14,7 @@ from sqlroc.cli import app
 
 ROOT = Path(__file__).parents[1]
 EXAMPLE = ROOT / "examples" / "breast_cancer.csv"
+CONDA = ROOT / ".venv-conda"  # where .ci/run puts the programs that Debian lacks
 COUNTS = ["tp", "fp", "fn", "tn"]
 
 
