@@ -115,3 +115,19 @@ def test_a_legend_has_every_name_whole():
     )
     picture = vl_convert.vegalite_to_svg(sqlroc.plot.roc(sqlroc.roc_points(frame, "y", "s", group_by="g")).to_json())
     assert all(f">{name}<" in picture for name in frame["g"].unique())
+
+
+def test_thinning_keeps_the_first_points_which_a_stretched_axis_shows():
+    rng = np.random.default_rng(0)
+    y = rng.random(50_000) < 0.005
+    curve = sqlroc.roc_points({"y": y, "s": rng.normal(size=len(y)) + 3 * y}, "y", "s")
+    drawn = pl.DataFrame(max(sqlroc.plot.gains(curve).to_dict()["datasets"].values(), key=len))
+    assert drawn["tp"].head(30).to_list() == curve["tp"].head(30).to_list()
+
+
+def test_no_line_crosses_a_period_without_rows():
+    frame = predictions().with_columns(month=pl.date(2026, pl.col("fold").replace(3, 5), 1))
+    (drawn,) = (
+        sqlroc.plot.over_time(sqlroc.auc(frame, "y", "s", group_by="month"), "auc").to_dict()["datasets"].values()
+    )
+    assert [row["run"] for row in drawn] == [0, 0, 1]

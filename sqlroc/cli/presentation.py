@@ -166,7 +166,8 @@ def tables(evaluation: Evaluation, cutoffs: pl.DataFrame) -> list[TextTable]:
     rules |= {counted(evaluation, column): (amount, column) for column in ("tp", "fp", "fn", "tn")}
     if request.costs:
         rules[counted(evaluation, "cost")] = (amount, "total_cost")
-    flagged = "at or beyond" if request.lower_is_positive else "at or above"
+    sides = {"below" if score in request.lower_is_positive else "above" for score in request.scores}
+    flagged = f"at or {sides.pop() if len(sides) == 1 else 'beyond'}"
     found.append(_table(evaluation, f"Cutoffs (a score {flagged} the threshold is flagged)", cutoffs, rules, 1))
     if request.has_intervals:
         ranges = {"rule": rules["rule"]} | {

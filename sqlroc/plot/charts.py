@@ -1,15 +1,16 @@
 """A chart for each kind of curve and table."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import altair as alt
 import polars as pl
 
 from sqlroc.errors import SqlrocError
 from sqlroc.plot import drawing
-from sqlroc.plot.drawing import COUNTS, GUIDE, MOST_POINTS, SERIES, Chart, Cutoffs
+from sqlroc.plot.drawing import COUNTS, FLAG_RATE, GUIDE, MOST_POINTS, SERIES, Chart, Cutoffs
 
-FLAG_RATE = ((pl.col("tp") + pl.col("fp")) / pl.sum_horizontal(COUNTS)).fill_nan(None)
+FIRST_FEW = 10  # points past the best one of a cost curve, which are always in view
 
 
 def roc(result: pl.DataFrame, cutoffs: Cutoffs = None, *, linear: bool = False) -> alt.LayerChart:
@@ -104,7 +105,10 @@ def cost(
     curves = drawing.tidy(result, "point", ["total_cost", "profit"], "cost_curve")
     curves = curves.with_columns(flag_rate=FLAG_RATE)
     best = curves.filter(pl.int_range(pl.len()).over(SERIES) == pl.col("total_cost").arg_min().over(SERIES))
-    at = None if linear or curves.height < 20 * best.height else best.select(pl.col(against).median()).item()
+    # Where flagging nothing is best, the first few points show why.
+    early = curves.filter(pl.int_range(pl.len()).over(SERIES) == FIRST_FEW)
+    at = best.filter(pl.col("flag_rate") > 0)[against].median() or early[against].median()
+    at = None if linear or curves.height < 20 * best.height else cast(float | None, at)
     x = (
         drawing.threshold_axis(curves, at)
         if against == "threshold"
@@ -116,21 +120,22 @@ def cost(
         shown, x, y, [figure], clip=True, interpolate="step-before" if against == "threshold" else "step-after"
     )
     dots = alt.Chart(best).mark_point(filled=True, size=90, opacity=1)
-    parts, explanation = (
-        [*lines, dots.encode(x, y, colour, tooltip=drawing.tooltips(best, [figure]))],
-        "A dot is the best cutoff.",
-    )
-    if not (idle := best.filter(pl.col(against).is_null())).is_empty():
+    parts = [*lines, dots.encode(x, y, colour, tooltip=drawing.tooltips(best, [figure]))]
+    idle = best.filter(pl.col(against).is_null())
+    explanation = ["A dot is the best choice."] * (idle.height < best.height)
+    if not idle.is_empty():
         parts.append(alt.Chart(idle).mark_rule(strokeDash=[6, 3], strokeWidth=2).encode(y, colour))
-        explanation += " A dashed line: flagging nothing is best."
-    return drawing.layers(title, parts, explanation)
+        explanation.append("A dashed line: flagging nothing is best.")
+    explanation += ["Far worse points are out of view."] * (not linear)
+    return drawing.layers(title, parts, " ".join(explanation))
 
 
 def _near_the_best(curves: pl.DataFrame, profit: bool) -> alt.Scale:
     """Far enough to show what each model saves, or some way where it saves little."""
     cost = pl.col("total_cost")
+    further = pl.min_horizontal(cost.arg_min() + FIRST_FEW, cost.arg_min() + pl.len() // 8, pl.len() - 1).first()
     without = pl.min_horizontal(cost.first(), cost.last())
-    reach = pl.max_horizontal(without, cost.min() + cost.min().abs()) + 0.1 * without.abs()
+    reach = pl.max_horizontal(without, cost.min() + cost.min().abs(), cost.get(further)) + 0.1 * without.abs()
     ends = curves.group_by(SERIES).agg(low=cost.min(), high=pl.min_horizontal(cost.max(), reach))
     low, high = ends.select(pl.min_horizontal(pl.col("low").min(), 0), pl.col("high").max()).row(0)
     if high is None or high <= low:

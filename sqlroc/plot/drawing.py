@@ -11,6 +11,7 @@ from sqlroc.errors import SqlrocError
 MOST_POINTS = 4000  # Altair refuses more than 5,000 rows.
 MOST_CURVES = 200
 COUNTS = ["tp", "fp", "fn", "tn"]
+FLAG_RATE = ((pl.col("tp") + pl.col("fp")) / pl.sum_horizontal(COUNTS)).fill_nan(None)
 SERIES = "series"
 GUIDE, QUIET = "#8a8f98", "#5d6675"
 STRETCHED_UNDER = 0.03
@@ -46,10 +47,9 @@ def thin(curves: pl.DataFrame, x: str, y: str, by: Sequence[str] = (SERIES,)) ->
         return curves
     stretches = max(1, MOST_POINTS // curves.select(by).n_unique() // 2 - 2)
     row, across = pl.int_range(pl.len()), pl.col(x)
-    # Half by position and half by x, so that neither a steep part nor a long flat one is lost.
-    progress = (
-        row / pl.len() + ((across - across.first()) / (across.last() - across.first())).fill_nan(0).fill_null(0)
-    ) / 2
+    # By position, by x and, for an axis that is stretched there, by how near the start a point is.
+    by_x = ((across - across.first()) / (across.last() - across.first())).fill_nan(0).fill_null(0)
+    progress = (row / pl.len() + by_x + row.log1p() / pl.len().log1p()) / 3
     placed = curves.with_columns(stretch=(progress * stretches).floor().over(by))
     extremes = placed.group_by(*by, "stretch").agg(
         pl.concat_list(pl.col("order").get(pl.col(y).arg_min()), pl.col("order").get(pl.col(y).arg_max()))
@@ -83,9 +83,11 @@ def focus(curves: pl.DataFrame, field: str) -> float | None:
 
 
 def threshold_axis(curves: pl.DataFrame, at: float | None) -> Any:
-    is_small = at is not None and 0 < at < STRETCHED_UNDER and curves["threshold"].is_between(0, 1).all()
-    if is_small:
-        return rate(alt.X, "threshold", "Threshold", focus=at)
+    """Stretched near 0 where the focus `at` lies there, or nine rows in ten do."""
+    if at is not None and curves["threshold"].is_between(0, 1).all():
+        crowd = curves.filter(FLAG_RATE.is_between(0.1, 0.9)).select(pl.col("threshold").max()).item()
+        if 0 < (nearest := min(at, crowd or 1)) < STRETCHED_UNDER:
+            return rate(alt.X, "threshold", "Threshold", focus=nearest)
     return alt.X("threshold:Q", title="Threshold", scale=alt.Scale(zero=False, nice=False))
 
 

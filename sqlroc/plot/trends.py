@@ -29,15 +29,20 @@ def over_time(result: pl.DataFrame, figure: str, *, time: str | None = None) -> 
     if len(times) != 1 or times[0] not in keys:
         raise SqlrocError(f"name the period's column as time=. The result is grouped by: {listing(keys)}.")
     rows = _rows(result, keys, times[0], figure)
+    colour, rows = drawing.colour(rows), rows.with_columns(run=0)
     is_change = "reference_estimate" in result.columns
     x = alt.X("time:O", title=None, sort=None, axis=alt.Axis(labelAngle=0, labelOverlap=True))
     if rows.schema["time"].is_temporal():
         # As milliseconds on a UTC scale, so that the reader's time zone moves no period.
         rows = rows.with_columns(pl.col("time").cast(pl.Datetime).dt.epoch("ms"))
+        # No line crosses a period that has no row.
+        rows = rows.with_columns(gap=pl.col("time").diff().abs().over(SERIES))
+        rows = rows.with_columns(skips=(pl.col("gap") > 1.5 * pl.col("gap").min()).fill_null(False))
+        rows = rows.with_columns(run=pl.col("skips").cum_sum().over(SERIES)).drop("gap", "skips")
         starts = rows["time"].unique().sort().to_list()
         ticks = alt.Axis(values=starts, format="%Y-%m-%d", labelOverlap=True, labelSeparation=8)
         x = alt.X("time:T", title=None, scale=alt.Scale(type="utc"), axis=ticks if len(starts) < 30 else alt.Axis())
-    base, scale = alt.Chart(rows).encode(x, drawing.colour(rows)), alt.Scale(zero=is_change)
+    base, scale = alt.Chart(rows).encode(x, colour, detail="run:N"), alt.Scale(zero=is_change)
     tips = [alt.Tooltip("period:N"), *drawing.tooltips(rows, ["value", "low", "high"])]
     layers = [base.mark_line(point=True).encode(alt.Y("value:Q", title=None, scale=scale), tooltip=tips)]
     if "low" in rows.columns:

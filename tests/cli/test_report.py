@@ -116,11 +116,22 @@ def test_the_headline_is_the_decision_and_its_assumptions(tmp_path):
     assert (
         "<h1>Flag where s is 450 or less. That misses 1 of 3 positives, raises 1 false alarm and costs 5.</h1>" in page
     )
-    assert "a false alarm costs 2, and a miss costs 3. With a cutoff of its own for each g, the cost is 3." in page
+    assert "a false alarm costs 2, and a miss costs 3. Flagging nothing would cost 9." in page
+    assert "With a cutoff of its own for each g, the cost is 3." in page
     assert "Overall: models" in page
     assert "The requirement auc&gt;0.9 fails for s, g = 2: auc is 0.500." in page
     page = write_report(tmp_path, frame, *options, "--cost-fp", "2", "--cost-fn", "0").read_text()
     assert "<h1>Flag nothing: no cutoff of s does better. That misses 3 of 3 positives" in page
+
+
+def test_the_page_warns_of_a_close_rival_and_of_decay(tmp_path):
+    frame = predictions(n=3000).with_columns(day=pl.date(2026, "fold", 1))
+    frame = frame.with_columns(s=pl.when(pl.col("fold") == 3).then(pl.col("b") / 3).otherwise("s"))
+    options = ["--label=y", "--score=s", "--score=twin", "--period=day:month", "--reference=2026-01"]
+    page = write_report(tmp_path, frame.with_columns(twin=pl.col("s") / 2), *options).read_text()
+    assert "twin may rank as well as s" in page
+    assert "most recently 2026-03-01, s ranks worse than in the reference period" in page
+    assert "most recently 2026-03-01, s has scores far from those in the reference period" in page
 
 
 def test_the_slices_find_the_channel_that_loses_the_money_and_no_noise(tmp_path):

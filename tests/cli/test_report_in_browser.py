@@ -132,6 +132,15 @@ def test_typed_costs_give_the_cheapest_cutoff(visit, report):
             assert page.inner_text("#total_cost") == presentation.amount(round(wanted["total_cost"].item(), 6))
 
 
+def test_a_marker_beyond_the_axes_does_not_stretch_the_page(visit, report):
+    page = visit(report)
+    page.fill("#cost-fp", "500")
+    page.wait_for_timeout(1500)
+    page.fill("#slider", page.get_attribute("#slider", "max"))
+    page.wait_for_timeout(300)
+    assert page.locator("#chart-cost svg").bounding_box()["height"] < 400
+
+
 def test_after_back_the_figures_are_those_of_the_listed_curve(visit, report):
     page = visit(report)
     page.select_option("#curve", label="margin, g = south")

@@ -32,7 +32,8 @@ def write(path: Path, evaluation: Evaluation, cutoffs: pl.DataFrame, failures: l
     overall_cutoffs = overall.cutoffs() if request.group_by else cutoffs
     chosen = headline.recommend(overall, overall_cutoffs)
     tables, curves = presentation.tables(evaluation, cutoffs), explorer.curves(evaluation, cutoffs)
-    notes = presentation.notes(evaluation) + _left_out(evaluation, len(curves))
+    notes = headline.cautions(evaluation, overall, chosen) + presentation.notes(evaluation)
+    notes += _left_out(evaluation, len(curves))
     if request.group_by:
         pooled = presentation.tables(overall, overall_cutoffs)
         tables = [
@@ -53,7 +54,7 @@ def write(path: Path, evaluation: Evaluation, cutoffs: pl.DataFrame, failures: l
         title=presentation.name(request.table or request.file.name),
         request=request,
         decision=headline.decision(overall, chosen),
-        assumptions=headline.assumptions(evaluation, cutoffs, chosen),
+        assumptions=headline.assumptions(evaluation, overall, cutoffs, chosen),
         verdicts=dict.fromkeys(map(presentation.verdict, (overall, evaluation))),
         failures=failures,
         notes=notes + slice_notes + trend_notes,

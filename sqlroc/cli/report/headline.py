@@ -1,13 +1,18 @@
 """The cutoff that the report recommends, and the costs behind it, in words."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
 
+import sqlroc
 from sqlroc.cli import presentation
 from sqlroc.cli.evaluation import Evaluation
 from sqlroc.cli.presentation import amount, counted, name
+from sqlroc.cli.request import PERIOD
+
+LARGE_SHIFT = 0.25  # of the PSI
 
 
 @dataclass
@@ -42,7 +47,9 @@ def decision(overall: Evaluation, chosen: Recommendation | None) -> str:
     return f"Flag where {name(chosen.score)} is {presentation.threshold(row['threshold'])} or {side}. That {outcome}."
 
 
-def assumptions(evaluation: Evaluation, cutoffs: pl.DataFrame, chosen: Recommendation | None) -> str:
+def assumptions(
+    evaluation: Evaluation, overall: Evaluation, cutoffs: pl.DataFrame, chosen: Recommendation | None
+) -> str:
     request = evaluation.request
     if not request.costs:
         if chosen is None:
@@ -54,7 +61,13 @@ def assumptions(evaluation: Evaluation, cutoffs: pl.DataFrame, chosen: Recommend
         f"its row's {name(cost)}" if isinstance(cost, str) else f"{cost:,.15g}" for cost in request.costs.values()
     )
     stated = f"Costs assumed: a false alarm costs {fp}, and a miss costs {fn}."
-    if chosen is None or not request.group_by:
+    if chosen is None:
+        return stated
+    if chosen.row["flag_rate"]:
+        nothing = -math.inf if chosen.score in request.lower_is_positive else math.inf
+        idle = overall.run(sqlroc.cost_curve, scores=[chosen.score], thresholds=[nothing], **request.costs)
+        stated += f" Flagging nothing would cost {amount(idle['total_cost'].item())}."
+    if not request.group_by:
         return stated
     own = cutoffs.filter(sqlroc_rule="cheapest")
     own = own.filter(model=chosen.score) if len(request.scores) > 1 else own
@@ -62,3 +75,28 @@ def assumptions(evaluation: Evaluation, cutoffs: pl.DataFrame, chosen: Recommend
     return (
         f"{stated} With a cutoff of its own for each {' and '.join(map(name, request.group_by))}, the cost is {total}."
     )
+
+
+def cautions(evaluation: Evaluation, overall: Evaluation, chosen: Recommendation | None) -> list[str]:
+    """What the headline, which takes all rows together, leaves out."""
+    if chosen is None:
+        return []
+    found = []
+    if (tests := overall.results.get("compare_auc")) is not None:
+        found += [
+            f"{name(row['model'])} may rank as well as {name(row['best'])}: chance could explain the gap in their AUC."
+            for row in tests.filter(pl.col("p_value") >= 0.05).to_dicts()
+        ]
+    changes = {
+        "compare_groups": ((pl.col("metric") == "auc") & (pl.col("ci_high") < 0), "ranks worse than"),
+        "score_stability": (pl.col("psi") > LARGE_SHIFT, "has scores far from those"),
+    }
+    for function, (has_changed, change) in changes.items():
+        if (rows := evaluation.results.get(function)) is not None:
+            own = rows.filter(model=chosen.score) if len(evaluation.request.scores) > 1 else rows
+            if (last := own.filter(has_changed).select(pl.col(PERIOD).max()).item()) is not None:
+                found.append(
+                    f"In some periods, most recently {last}, {name(chosen.score)} {change} in the reference period. "
+                    "The recommended cutoff is for all periods together, so see the charts over time."
+                )
+    return found

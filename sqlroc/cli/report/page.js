@@ -89,7 +89,7 @@ function update(preferred = ["given", "cheapest", "Youden"]) {
   for (const caption of document.querySelectorAll(".curve-name")) caption.textContent = curve.name;
   slider.max = points.length - 1;
   goTo(rules[preferred.find((rule) => rule in rules)] ?? 0);
-  if (!hasCosts && costInputs.some((input) => input.value.trim())) warn("Type both costs as plain numbers, 0 or more.");
+  if (!hasCosts && costInputs.some((input) => input.value.trim())) warn("Type both costs as plain numbers, 0 or more, such as 1000 or 2.5.");
   draw();
 }
 
