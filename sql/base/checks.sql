@@ -13,13 +13,16 @@ CREATE OR REPLACE MACRO sqlroc_cast_advice() AS
 CREATE OR REPLACE MACRO sqlroc_advice(given, for_a_number) AS
 CASE WHEN given IS NULL OR sqlroc_is_number(given) THEN for_a_number ELSE sqlroc_cast_advice() END;
 
+CREATE OR REPLACE MACRO sqlroc_label_advice(label) AS
+'If this label is the positive one, say so: label = ' || sqlroc_show(label)
+|| ' in SQL, positive= in Python, --positive on the command line, pl.col(...) == ' || sqlroc_show(label)
+|| ' in sqlroc.expr. If not, name the one that is. '
+|| 'If it is no label at all, check the order of the arguments, their quotes, and the last rows of a file.';
+
 CREATE OR REPLACE MACRO sqlroc_check_label(label) AS
 sqlroc_expect(
     label IS NULL OR sqlroc_truth(label) IS NOT NULL, 'label', label,
-    'true/false, yes/no or 1/0. If this label is the positive one, say so: label = ' || sqlroc_show(label)
-    || ' in SQL, positive= in Python, --positive on the command line, pl.col(...) == ' || sqlroc_show(label)
-    || ' in sqlroc.expr. If not, name the one that is. '
-    || 'If it is no label at all, check the order of the arguments, their quotes, and the last rows of a file.'
+    'true/false, yes/no or 1/0. ' || sqlroc_label_advice(label)
 );
 
 CREATE OR REPLACE MACRO sqlroc_score_advice(is_nested) AS

@@ -2,6 +2,11 @@
 
 CREATE OR REPLACE MACRO sqlroc_check_weight_kind(weight_kind, weight) AS true;
 
+CREATE OR REPLACE MACRO sqlroc_label_advice(label) AS
+'Print the query with the positive label in positive= (--positive).';
+
+CREATE OR REPLACE MACRO sqlroc_score_advice(is_nested) AS 'Make it one in a view, and print the query for that.';
+
 -- Aggregates over the labels, as sqlroc_label_text gives them.
 CREATE OR REPLACE MACRO sqlroc_check_positive_occurs(text, positives) AS
 sqlroc_expect(

@@ -51,30 +51,35 @@ CASE
     ELSE sqlroc_bare_text(label)
 END;
 
--- A number or a moment as text, without the zeros that may be left out when it is typed.
-CREATE OR REPLACE MACRO sqlroc_shortest(text) AS
-regexp_replace(
-    CASE WHEN text LIKE '%.%' AND text NOT LIKE '%e%' THEN rtrim(rtrim(text, '0'), '.') ELSE text END,
-    '[ t]00:00(:00)?$', ''
-);
+CREATE OR REPLACE MACRO sqlroc_is_moment(x) AS sqlroc_kind(x) = 'DATE' OR sqlroc_kind(x) LIKE 'TIMESTAMP%';
 
+-- A reference without a zone is in UTC.
 CREATE OR REPLACE MACRO sqlroc_is_reference(value, reference) AS
 coalesce(
     CASE
         WHEN sqlroc_is_varchar(value) THEN sqlroc_as_text(value) = reference
-        ELSE sqlroc_shortest(sqlroc_bare_text(value)) = sqlroc_shortest(lower(reference))
+        WHEN sqlroc_is_moment(value) THEN sqlroc_micros(value) = sqlroc_computed(CASE
+            WHEN regexp_matches(reference, '^[0-9]{4}-') AND TRY_CAST(reference AS TIMESTAMPTZ) IS NOT NULL
+                THEN epoch_us(sqlroc_moment('', reference))
+        END)
+        WHEN sqlroc_is_number(value)
+            THEN sqlroc_bare_text(value) = reference OR NOT sqlroc_loses_digits(value)
+                AND sqlroc_text_number(value) = sqlroc_computed(TRY_CAST(reference AS DOUBLE))
+        ELSE sqlroc_bare_text(value) = lower(reference)
     END,
     false
 );
+
+CREATE OR REPLACE MACRO sqlroc_text_number(x) AS CAST(sqlroc_as_text(x) AS DOUBLE);
 
 CREATE OR REPLACE MACRO sqlroc_which_occur(x) AS 'One is ' || min(sqlroc_show(x)) OVER () || '.';
 
 -- For error_slices. Each dialect gives sqlroc_kind, sqlroc_micros of a moment, and sqlroc_moment_text of those.
 CREATE OR REPLACE MACRO sqlroc_position(x) AS
 CASE
-    WHEN sqlroc_kind(x) = 'DATE' OR sqlroc_kind(x) LIKE 'TIMESTAMP%' THEN CAST(sqlroc_micros(x) AS DOUBLE)
+    WHEN sqlroc_is_moment(x) THEN CAST(sqlroc_micros(x) AS DOUBLE)
     WHEN NOT sqlroc_is_number(x) OR sqlroc_loses_digits(x) THEN NULL
-    WHEN isfinite(CAST(sqlroc_as_text(x) AS DOUBLE)) THEN CAST(sqlroc_as_text(x) AS DOUBLE)
+    WHEN isfinite(sqlroc_text_number(x)) THEN sqlroc_text_number(x)
 END;
 
 CREATE OR REPLACE MACRO sqlroc_position_text(x, kind) AS

@@ -62,6 +62,8 @@ def standalone_functions() -> list[str]:
 
 def _refusal(name: str) -> str:
     function = DECLARED.get(name)
+    if name == "ks_statistic":
+        return "ks_statistic is an aggregate of DuckDB's. In standalone SQL it is the column ks of model_summary."
     if function and function.keeps_rows:
         return (
             f"{name} has no standalone SQL, since it gives the source's own rows. Compare the score with the threshold."

@@ -8,6 +8,9 @@ import sqlglot
 from sqlroc.catalog.quoting import Sql, identifier
 from sqlroc.errors import SqlrocError, wrong_kind
 
+_OPTIONS = {name: f"--{name.replace('_', '-')} ..." for name in ("label", "actual", "predicted", "cost_fp", "cost_fn")}
+_OPTIONS |= dict.fromkeys(("score", "score_a", "score_b", "scores"), "--score ...")
+
 
 def table_parts(argument: str, name: Any) -> list[str]:
     """A name that does not parse as schema.table, such as one with a space, is taken whole."""
@@ -33,4 +36,5 @@ def refuse_unknown(function: str, given: Collection[str], allowed: Collection[st
 
 def refuse_absent(function: str, given: dict[str, Any], required: Collection[str]) -> None:
     if absent := [name for name in required if name not in given]:
-        raise SqlrocError(f"{function} needs {' and '.join(absent)}.")
+        options = " ".join(_OPTIONS.get(name, f"--set {name}=...") for name in absent)
+        raise SqlrocError(f"{function} needs {' and '.join(absent)}. On the command line, add {options}")

@@ -1,4 +1,7 @@
-"""Writes out scalar macros, and works out what is constant in them."""
+"""Writes out scalar macros, and works out what is constant in them.
+
+A stand-in may ask whether sqlroc_is_constant(x), and have DuckDB work a constant out with sqlroc_computed(x).
+"""
 
 from functools import cache
 
@@ -67,6 +70,8 @@ class Scalars:
         name = node.name.lower() if isinstance(node, exp.Anonymous) else node.key.lower()
         if name == "sqlroc_is_constant":
             return exp.Boolean(this=is_constant(self.expand(node.expressions[0])))
+        if name == "sqlroc_computed":
+            return evaluated(node.expressions[0])
         if isinstance(node, exp.Func) and name in self.macros and not isinstance(node.parent, exp.Dot):
             return self._call(name, node.expressions if isinstance(node, exp.Anonymous) else [node.this])
         if isinstance(node, exp.Case):
@@ -78,7 +83,7 @@ class Scalars:
 
     def _call(self, name: str, given: list[exp.Expr]) -> exp.Expr:
         arguments = [self.expand(each) for each in given]
-        if all(map(is_constant, arguments)) and _needs_no_rows(name):
+        if all(map(is_constant, arguments)) and _needs_no_rows(name) and not _body(self.macros[name]).is_string:
             return evaluated(exp.Anonymous(this=name, expressions=arguments))
         if name == "sqlroc_show" and isinstance(arguments[0], exp.Struct):
             shown = [self._call(name, [each]).sql("duckdb") for each in fields(arguments[0]).values()]

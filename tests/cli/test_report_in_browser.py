@@ -87,7 +87,7 @@ def test_the_slider_has_exact_counts_and_moves_with_its_marker(visit, report):
             wanted = confusion(score, group, float(page.input_value("#typed")))
             assert counts_on(page) == counts_of(wanted)
             assert page.inner_text("#precision") == presentation.rate(wanted["precision"].item())
-            markers = ['#chart-cost path[stroke="#111"]', '#chart-sweep line[stroke="#111"]']
+            markers = ['#chart-gains path[stroke="#111"]', '#chart-sweep line[stroke="#111"]']
             places.append(
                 [page.locator(marker).evaluate("mark => mark.getBoundingClientRect().x") for marker in markers]
             )

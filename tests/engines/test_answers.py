@@ -1,12 +1,13 @@
 """Standalone SQL gives the macros' answers on every engine. All but DuckDB run with --all."""
 
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone
 
 import polars as pl
 import pytest
 from standalone import FUNCTIONS, ODD, OWN, compare, query_for, quick_engines_and_a_few
 from support import close, predictions, random_cases
 
+import sqlroc
 from sqlroc.catalog.declarations import DECLARED
 
 # Sums and products of scores near the largest DOUBLE overflow, which some engines take for an error.
@@ -106,8 +107,20 @@ def test_slices_of_every_type(engine):
 
 
 @pytest.mark.parametrize(
-    ("across", "reference"), [("day", "2025-02-03"), ("guess", True), ("part", 0.5), ("g", "north")]
+    ("across", "reference"),
+    [
+        ("day", "2025-02-03"),
+        ("utc", "2025-02-03"),
+        ("utc", datetime(2025, 2, 3, 1, tzinfo=timezone(timedelta(hours=1)))),
+        ("guess", True),
+        ("part", 0.5),
+        ("g", "north"),
+    ],
 )
 def test_references_of_every_type(engine, across, reference):
-    frame = predictions(n=100).with_columns(day=pl.date(2025, "fold", 3), part=pl.col("fold") / 2)
-    compare(engine, frame, "score_stability", score="s", across=across, reference=reference)
+    frame = predictions(n=100).with_columns(
+        day=pl.date(2025, "fold", 3), utc=pl.datetime(2025, "fold", 3, time_zone="UTC"), part=pl.col("fold") / 2
+    )
+    query = query_for(engine, frame, "score_stability", score="s", across=across, reference=reference)
+    found = engine.run(f"SELECT psi FROM ({query}) AS result")
+    assert sorted(found["psi"]) == close(sorted(sqlroc.score_stability(frame, "s", across, reference)["psi"]))
