@@ -17,10 +17,10 @@ WORKLOADS = ["continuous", "3 decimals"]
 BY_HAND = """
 SELECT s AS threshold
 FROM (
-    SELECT s, count(*) FILTER (WHERE y) OVER w AS tp, count(*) OVER w AS flagged FROM {table}
+    SELECT s, count(CASE WHEN y THEN 1 END) OVER w AS tp, count(*) OVER w AS flagged FROM {table}
     WINDOW w AS (ORDER BY s DESC)
 ) AS swept
-CROSS JOIN (SELECT count(*) FILTER (WHERE y) AS n_pos, count(*) AS n FROM {table}) AS totals
+CROSS JOIN (SELECT count(CASE WHEN y THEN 1 END) AS n_pos, count(*) AS n FROM {table}) AS totals
 ORDER BY tp * (n - n_pos) - (flagged - tp) * n_pos DESC, s DESC
 LIMIT 1
 """
