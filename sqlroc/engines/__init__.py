@@ -34,12 +34,13 @@ def to_sql(
     Returns:
         The SQL text. The query gives the columns of the Python function.
 
-    >>> print(to_sql("auc", "shop.orders", "is_fraud", "p", dialect="trino")[:91])
+    >>> print(to_sql("auc", "shop.orders", "is_fraud", "p", dialect="trino"))  # doctest: +ELLIPSIS
     WITH sqlroc_predictions AS (
       SELECT
         "is_fraud" AS sqlroc_v0,
         "p" AS sqlroc_v1
-      FROM
+      FROM "shop"."orders"
+    ...
     """
     if dialect not in DIALECTS:
         raise SqlrocError(f"dialect is {dialect!r}, but must be one of {', '.join(DIALECTS)}.")
