@@ -72,7 +72,7 @@ class ViewSpec:
         columns |= {f"sqlroc_v_{name}": value for name, value in self._values.items() if value is not None}
         if view == "errors":
             columns |= {f"sqlroc_r{index}": value for index, value in enumerate(self.row_columns.values())}
-        return columns | self._cutoff_keys if view == "deployed" else columns
+        return columns | self.cutoff_keys if view == "deployed" else columns
 
     @property
     def _values(self) -> dict[str, Sql | None]:
@@ -111,7 +111,7 @@ class ViewSpec:
         body = "".join(read_sql("views", f"{name}.sql") for name in templates)
         (function,) = (DECLARED[name] for name in re.findall(r"FROM (\w+)\(", body))
         own: dict[str, Any] = {"group_by": list(groups)[: -1 if "across" in function.roles else None]}
-        own |= {"cutoffs_by": list(self._cutoff_keys)}
+        own |= {"cutoffs_by": list(self.cutoff_keys)}
         if view == "errors" and self.threshold is None:
             own["threshold"] = 0.5
         if view == "change":  # The estimates are the same for either kind.
@@ -120,11 +120,11 @@ class ViewSpec:
         return body.format(**fields)
 
     @property
-    def _cutoff_keys(self) -> dict[str, str]:
+    def cutoff_keys(self) -> dict[str, str]:
         return {f"sqlroc_k{index}": identifier(name) for index, name in enumerate(self.cutoffs_by)}
 
     def _monitoring_fields(self, groups: list[str]) -> dict[str, str]:
-        keys = "".join(f"{name} AS {alias}, " for alias, name in self._cutoff_keys.items())
+        keys = "".join(f"{name} AS {alias}, " for alias, name in self.cutoff_keys.items())
         has_intervals = self.weight is None or self.weight_kind is not None
         return {name: name if has_intervals else f"CAST(NULL AS DOUBLE) AS {name}" for name in INTERVALS} | {
             "period": groups[-1] if self.period else "",

@@ -38,7 +38,7 @@ def function_query(function: Declaration, source: str, label: Any, score: Any, a
     if "thresholds" in bound:  # Other engines want one type in a list.
         bound["thresholds"] = [each if each is None else float(each) for each in bound["thresholds"]]
     if function.having(Role.TABLE):
-        keys = {each: query.real_names[each] for each in bound.get("cutoffs_by", bound.get("group_by", []))}
+        keys = {each: rows.columns[each] for each in bound.get("cutoffs_by", bound.get("group_by", []))}
         query.tables[CUTOFFS] = cutoffs_table(cutoffs, keys)
         bound["cutoffs"] = CUTOFFS
     query.body = f"FROM {function.call(ROWS, bound)}"
@@ -46,10 +46,10 @@ def function_query(function: Declaration, source: str, label: Any, score: Any, a
 
 
 def cutoffs_table(name: Any, keys: dict[str, str]) -> Table:
-    """`keys` are the columns that rows are matched on, by their aliases."""
+    """`keys` are the SQL of the columns that rows are matched on, by their aliases."""
     table = Table(identifier(*table_parts("cutoffs", name)))
     for alias, key in keys.items():
-        table.add(alias, identifier(key), "'1'")
+        table.add(alias, key, "'1'")
     table.add("threshold", identifier("threshold"), "0.5")
     table.add("lower_is_positive", identifier("lower_is_positive"), "NULL")
     return table

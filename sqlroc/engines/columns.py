@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from sqlglot import exp
 
-from sqlroc.engines.chain import Chain, bracketed, branches, sources
+from sqlroc.engines.chain import Chain, bracketed, branches, is_users, sources
 from sqlroc.engines.constants import fields, is_constant, struct
 from sqlroc.engines.scalars import Scalars
 from sqlroc.engines.windows import write_out_windows
@@ -74,7 +74,7 @@ class _Step:
         all_sources = sources(select)
         has_right_join = any(join.side == "RIGHT" for join in select.args.get("joins") or [])
         for source in all_sources:
-            shape = Shape() if source.this.quoted else shapes[source.name]
+            shape = Shape() if is_users(source) else shapes[source.name]
             join = source.parent if isinstance(source.parent, exp.Join) else None
             constants = {} if has_right_join or (join and join.side) else shape.constants
             table = source.alias_or_name if len(all_sources) > 1 or select.args.get("order") else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 
 import sqlglot
 from sqlglot import exp
@@ -87,10 +88,14 @@ def _tried(query: Query) -> dict[str, str]:
         return {name: str(kind) for name, kind, *_ in result.description or []}
 
 
+@cache
+def _stand_ins(dialect: Dialect) -> tuple[Macro, ...]:
+    return tuple(macro for name in (*SHARED_FILES, *dialect.macro_files) for macro in parse(read_sql("engines", name)))
+
+
 def _inlined(query: Query, dialect: Dialect) -> Chain:
-    stand_ins = [macro for name in (*SHARED_FILES, *dialect.macro_files) for macro in parse(read_sql("engines", name))]
-    stand_ins.append(Macro("sqlroc_is_weighted", "", False, literal(query.is_weighted)))
-    inliner = Inliner([*all_macros(), *stand_ins], query.real_names)
+    is_weighted = Macro("sqlroc_is_weighted", "", False, literal(query.is_weighted))
+    inliner = Inliner([*all_macros(), *_stand_ins(dialect), is_weighted], query.real_names)
     inliner.add("sqlroc_final", sqlglot.parse_one(query.text(), dialect="duckdb"), {})
     return inliner.chain
 

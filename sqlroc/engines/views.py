@@ -67,7 +67,7 @@ def _select(spec: ViewSpec, view: str, cutoffs: Any, dialect: Dialect) -> exp.Qu
         rows.add(alias, value, made_up.get(alias, "1" if is_number else "'1'"))
     query = Query({ROWS: rows}, spec.body(view), is_weighted=spec.weight is not None)
     if view == "deployed":
-        query.tables[CUTOFFS] = cutoffs_table(cutoffs, {f"sqlroc_k{n}": key for n, key in enumerate(spec.cutoffs_by)})
+        query.tables[CUTOFFS] = cutoffs_table(cutoffs, spec.cutoff_keys)
     select = translate(query, dialect)
     if view == "errors":  # The source's columns are not known here, so its row travelled as one value.
         shown = [each for each in select.expressions if each.alias_or_name not in spec.group_by]

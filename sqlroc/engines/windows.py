@@ -55,16 +55,19 @@ def spread_windows(chain: Chain) -> None:
     """A running sum over many rows becomes the total of the bins before, plus a window inside the bin."""
     large = chain.large_steps()
     for name, select in chain.selects():
+        by_partition: dict[tuple[exp.Expr, ...], list[exp.Window]] = {}
         if any(source.name in large for source in sources(select)) and not select.args.get("group"):
-            by_partition: dict[tuple[exp.Expr, ...], list[exp.Window]] = {}
             for window in select.find_all(exp.Window):
                 by_partition.setdefault(tuple(each.copy() for each in window.args["partition_by"]), []).append(window)
-            rows = exp.Select(**{key: select.copy().args.get(key) for key in ("from_", "joins", "where")})
-            for number, windows in enumerate(by_partition.values()):
-                bins = _bins(chain, f"spread{number}", windows)
-                for window in windows:
-                    window.replace(bracketed(bins.replacement(window), window))
-                bins.join(chain, name, select, rows)
+        if not by_partition:
+            continue
+        clauses = select.copy().args
+        rows = exp.Select(**{key: clauses.get(key) for key in ("from_", "joins", "where")})
+        for number, windows in enumerate(by_partition.values()):
+            bins = _bins(chain, f"spread{number}", windows)
+            for window in windows:
+                window.replace(bracketed(bins.replacement(window), window))
+            bins.join(chain, name, select, rows)
 
 
 @dataclass

@@ -56,3 +56,5 @@ def test_no_window_or_shuffle_takes_all_rows_through_one_task(spark, function):
             assert re.search(r"\b(score|position|place)#|_bin#", spread_by), description
     if "cutoff" in function or "max_points" in OWN[function] | THINNED.get(function, {}):
         assert shuffles_of_rows == 0
+    if function == "auc":  # It needs every distinct score, so this shows that the walk finds such steps.
+        assert shuffles_of_rows > 0
