@@ -158,3 +158,15 @@ def test_a_reversed_curve_is_shown_however_small(tmp_path, monkeypatch):
 def test_an_accuracy_at_its_baseline_is_said_to_equal_it(tmp_path):
     page = write_report(tmp_path, pl.DataFrame({"y": [1, 0, 0], "s": [0.2, 0.1, 0.1]}), "--label", "y", "--score", "s")
     assert "accuracy of 0.667 only equals the baseline." in page.read_text()
+
+
+@pytest.mark.parametrize("direction", [[], ["--lower-is-positive", "s"]])
+def test_a_float_score_comes_before_the_round_threshold_that_stands_for_it(tmp_path, direction):
+    # The page takes the first of equally cheap stops, which must be the threshold that the tables give.
+    frame = predictions(n=3000).with_columns(pl.col("s").cast(pl.Float32))
+    (curve,) = data_of(write_report(tmp_path, frame, "--label", "y", "--score", "s", *direction).read_text())["curves"]
+    thresholds, scores = [stop[0] for stop in curve["stops"][1:]], set(frame["s"])
+    twins = [(float(np.float32(each)), each) for each in thresholds if each not in scores]
+    places = [(thresholds.index(score), thresholds.index(typed)) for score, typed in twins if score in scores]
+    assert len(places) > 50
+    assert all(typed == score + 1 for score, typed in places)

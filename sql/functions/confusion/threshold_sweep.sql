@@ -36,8 +36,11 @@ sqlroc_marks AS MATERIALIZED (
     FROM sqlroc_keyed(cutoffs, group_by)
     WHERE threshold IS NOT NULL
 ),
+-- Several thresholds can round to one FLOAT score. The score itself comes first.
 sqlroc_result AS (
-    SELECT grp, -m.score AS place, unnest(sqlroc_confusion(threshold, tp, fp, fn, tn, n_missing)), total_cost
+    SELECT
+        grp, [-m.score, (abs(threshold) <> abs(m.score))::INTEGER, threshold] AS place,
+        unnest(sqlroc_confusion(threshold, tp, fp, fn, tn, n_missing)), total_cost
     FROM sqlroc_counts_at('sqlroc_kept', 'sqlroc_marks') AS m
 )
 FROM sqlroc_output('sqlroc_result', group_by);
