@@ -151,7 +151,8 @@ list_transform([sqlroc_list_sweep(cases)], lambda sqlroc_s: list_transform(
         sqlroc_s['fp'], lambda sqlroc_fp, sqlroc_i: sqlroc_added(sqlroc_s['tp'], sqlroc_i)
         * (sqlroc_fp + sqlroc_at(sqlroc_s['fp'], sqlroc_i - 1))))],
     lambda sqlroc_lost: sqlroc_area(
-        2 * sqlroc_s['n_pos'] * sqlroc_s['n_neg'] - sqlroc_lost, sqlroc_s['n_pos'], sqlroc_s['n_neg'])
+        sqlroc_beyond_noise(2 * sqlroc_s['n_pos'] * sqlroc_s['n_neg'], sqlroc_lost),
+        sqlroc_s['n_pos'], sqlroc_s['n_neg'])
 )[1])[1];
 
 CREATE OR REPLACE MACRO sqlroc_kernel_average_precision(cases) AS

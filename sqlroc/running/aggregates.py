@@ -31,8 +31,10 @@ class Cases(NamedTuple):
 
 def auc(cases: Cases) -> float | None:
     at, n_pos, n_neg = cases.sweep()
-    twice_pairs = 2 * n_pos * n_neg
-    return max(twice_pairs - (at.pos * (2 * at.fp - at.neg)).sum().item(), 0) / twice_pairs if twice_pairs else None
+    if not (twice_pairs := 2 * n_pos * n_neg):
+        return None
+    area = (twice_pairs - (at.pos * (2 * at.fp - at.neg)).sum().item()) / twice_pairs
+    return float(area) if area >= 1e-14 else 0.0  # as in sqlroc_beyond_noise
 
 
 def average_precision(cases: Cases) -> float | None:

@@ -161,3 +161,10 @@ def test_an_expression_takes_constants_but_no_columns_of_other_lengths():
     assert frame.select(expr.auc("y", pl.col("s").mean())).item() == 0.5
     with pytest.raises(sqlroc.SqlrocError, match="label has 3 and score has 2"):
         frame.select(expr.auc("y", pl.col("s").head(2)))
+
+
+@every_form
+def test_a_wholly_reversed_score_has_an_auc_of_exactly_0_under_fractional_weights(run):
+    rng = np.random.default_rng(0)
+    frame = pl.DataFrame({"g": np.arange(2000) % 40, "s": rng.random(2000), "w": rng.random(2000)})
+    assert run(frame.with_columns(y=pl.col("s") < 0.5), "auc", {}, weight="w")["found"].to_list() == [0] * 40
