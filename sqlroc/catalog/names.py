@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import polars as pl
+
 from sqlroc.errors import SqlrocError
 
 
@@ -40,3 +42,7 @@ def listed(items: Any) -> list[Any]:
 
 def listing(items: Sequence[object], most: int = 50) -> str:
     return ", ".join(map(repr, items[:most])) + (", ..." if len(items) > most else "") or "none"
+
+
+def name_of(column: object) -> str:
+    return column.meta.output_name() if isinstance(column, pl.Expr) else str(column)

@@ -16,7 +16,7 @@ import polars as pl
 import pyarrow as pa
 import sqlglot
 
-from sqlroc.catalog.names import find, listing
+from sqlroc.catalog.names import find, listing, name_of
 from sqlroc.catalog.quoting import Sql, identifier, literal
 from sqlroc.data import files, frames
 from sqlroc.data.files import parquet, paths
@@ -49,13 +49,12 @@ class Needs:
     def add(self, column: object, role: Role, argument: str = "a column") -> str:
         if not isinstance(column, str | pl.Expr):
             raise wrong_kind(argument, column, "a column name, an array or a Polars expression")
-        alias = f"sqlroc_c{len(self.columns)}"
+        alias = f"sqlroc_c{len(self.columns):04}"  # They sort in the order of adding.
         self.columns[alias], self.roles[alias] = column, role
         return alias
 
     def name(self, alias: str) -> str:
-        column = self.columns[alias]
-        return column if isinstance(column, str) else column.meta.output_name()
+        return name_of(self.columns[alias])
 
     def names(self, role: Role | None = None) -> list[str]:
         """The plain names, for a source that cannot evaluate an expression."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from sqlroc.catalog.names import listed
+from sqlroc.catalog.names import listed, name_of
 from sqlroc.errors import SqlrocError
 from sqlroc.functions.arguments import (
     Class,
@@ -24,7 +24,7 @@ def _classes_from_names(arguments: dict[str, Any]) -> None:
         if isinstance(arguments["scores"], str | pl.Expr):
             raise SqlrocError("scores is one column, so give `classes`: the class of each item of its lists.")
         arguments["scores"] = scores = listed(arguments["scores"])
-        arguments["classes"] = [score.meta.output_name() if isinstance(score, pl.Expr) else score for score in scores]
+        arguments["classes"] = list(map(name_of, scores))
 
 
 @declared()

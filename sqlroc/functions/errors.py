@@ -1,7 +1,10 @@
 """Where a model goes wrong."""
 
+from typing import Any
+
 import polars as pl
 
+from sqlroc.catalog.names import listed, name_of
 from sqlroc.functions.arguments import (
     DEFAULT_THRESHOLD,
     Connection,
@@ -49,7 +52,12 @@ def misclassified(
     """
 
 
-@declared(lists_names_in="feature")
+def _features_by_name(arguments: dict[str, Any]) -> None:
+    """The macro orders tied slices by their features' names, but is given aliases."""
+    arguments["features"] = sorted(listed(arguments["features"]), key=name_of)
+
+
+@declared(lists_names_in="feature", completed_by=_features_by_name)
 def error_slices(
     data: Data,
     label: Outcome,

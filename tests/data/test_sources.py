@@ -204,7 +204,7 @@ def test_a_files_column_beats_its_folder(tmp_path):
 
 
 def test_the_temp_folders_name_changes_nothing(tmp_path, monkeypatch):
-    (folder := tmp_path / "sqlroc_c0=1" / "[a]").mkdir(parents=True)
+    (folder := tmp_path / "sqlroc_c0000=1" / "[a]").mkdir(parents=True)
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
     con = duckdb.connect()
     for data in (FRAME.lazy(), con.from_arrow(FRAME.to_arrow())):

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from scipy import stats
 from sklearn import metrics
-from support import close, predictions, sql
+from support import assert_same, close, predictions, sql
 
 import sqlroc
 
@@ -112,3 +112,11 @@ def test_missing_classes_are_counted(function):
 def test_classes_that_could_never_match_are_refused(actual):
     with pytest.raises(sqlroc.SqlrocError, match="same type as actual"):
         sqlroc.class_report(pl.DataFrame({"actual": actual, "guess": ["0", "1"]}), "actual", "guess")
+
+
+def test_tied_slices_are_in_the_order_of_their_names(stored):
+    names = list("kcajbiedhgfl")
+    frame = predictions().select("y", "s", **dict.fromkeys(names, pl.col("fold") == 1))
+    found = sqlroc.error_slices(frame, "y", "s", names)
+    assert found["feature"].to_list() == sorted(names) * 2
+    assert_same(found, sql(stored, frame, f"FROM error_slices(t, y, s, {names})"))
