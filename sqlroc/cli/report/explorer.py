@@ -75,6 +75,7 @@ def _of_model(
             "hasEveryScore": distinct["sqlroc_n_scores"].item() < n_points,
             "positives": row["n_pos"],
             "negatives": row["n_neg"],
+            "idleCost": own_stops["total_cost"][0],
             "stops": finite(own_stops.select(figures)).rows(),
             "rules": [
                 [each["sqlroc_rule"], own_stops["threshold"].index_of(each["threshold"])] for each in rules.to_dicts()

@@ -1,12 +1,10 @@
 """The cutoff that the report recommends, and the costs behind it, in words."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
 
-import sqlroc
 from sqlroc.cli import presentation
 from sqlroc.cli.evaluation import Evaluation
 from sqlroc.cli.presentation import amount, counted, name
@@ -48,8 +46,9 @@ def decision(overall: Evaluation, chosen: Recommendation | None) -> str:
 
 
 def assumptions(
-    evaluation: Evaluation, overall: Evaluation, cutoffs: pl.DataFrame, chosen: Recommendation | None
+    evaluation: Evaluation, cutoffs: pl.DataFrame, chosen: Recommendation | None, idle_cost: float | None
 ) -> str:
+    """`idle_cost` is that of flagging nothing."""
     request = evaluation.request
     if not request.costs:
         if chosen is None:
@@ -63,10 +62,8 @@ def assumptions(
     stated = f"Costs assumed: a false alarm costs {fp}, and a miss costs {fn}."
     if chosen is None:
         return stated
-    if chosen.row["flag_rate"]:
-        nothing = -math.inf if chosen.score in request.lower_is_positive else math.inf
-        idle = overall.run(sqlroc.cost_curve, scores=[chosen.score], thresholds=[nothing], **request.costs)
-        stated += f" Flagging nothing would cost {amount(idle['total_cost'].item())}."
+    if chosen.row["flag_rate"] and idle_cost is not None:
+        stated += f" Flagging nothing would cost {amount(idle_cost)}."
     if not request.group_by:
         return stated
     own = cutoffs.filter(sqlroc_rule="cheapest")
