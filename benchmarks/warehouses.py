@@ -8,7 +8,7 @@ from harness import agree, race, table, workload
 
 import sqlroc
 
-sys.path.append(str(Path(__file__).parents[1] / "tests" / "engines"))
+sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("tests", "tests/engines")]
 import servers
 
 WORKLOADS = ["continuous", "3 decimals"]

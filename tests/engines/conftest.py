@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 import servers
+from support import CONDA
 
 from sqlroc.engines.dialects import DIALECTS
 
@@ -38,7 +39,7 @@ def spark(require):
 
 @pytest.fixture(scope="session")
 def trino(require):
-    require(importlib.util.find_spec("trino") and servers.TRINO.is_dir(), "Trino")
+    require(importlib.util.find_spec("trino") and CONDA.is_dir(), "Trino")
     with servers.trino(["-Xmx3g", QUICK_JAVA, "-XX:ReservedCodeCacheSize=256m"]) as engine:
         yield engine
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import duckdb
 import polars as pl
+from support import CONDA
 
-TRINO = Path(__file__).parents[2] / ".venv-conda"  # with its own Java, from .ci/run
 MOMENT, UTC_MOMENT = pl.Datetime("us"), pl.Datetime("us", "UTC")
 
 
@@ -177,7 +177,7 @@ def trino(java_options):
     """One node with the memory connector alone, and otherwise Trino's default limits."""
     from trino.exceptions import Error
 
-    server, port = TRINO / "opt/trino-server", free_port()
+    server, port = CONDA / "opt/trino-server", free_port()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "etc/catalog").mkdir(parents=True)
@@ -188,7 +188,7 @@ def trino(java_options):
             f"node.environment=test\nnode.bind-ip=127.0.0.1\nnode.internal-address=127.0.0.1\n"
             f"http-server.http.port={port}\ndiscovery.uri=http://127.0.0.1:{port}\nweb-ui.enabled=false\n"
         )
-        command = [TRINO / "bin/java", *java_options, "-cp", f"{server}/lib/*", "-Dconfig=etc/config.properties"]
+        command = [CONDA / "bin/java", *java_options, "-cp", f"{server}/lib/*", "-Dconfig=etc/config.properties"]
         with (folder / "log").open("w") as log:
             process = subprocess.Popen([*command, "io.trino.server.TrinoServer"], cwd=folder, stdout=log, stderr=log)
         try:
