@@ -20,6 +20,7 @@ from sqlroc.catalog import macros
 from sqlroc.catalog.names import listing
 from sqlroc.cli import evaluation, formats, requirements, termination
 from sqlroc.cli.request import Request
+from sqlroc.cli.values import column_and_unit, name_and_value, number_or_column
 from sqlroc.database.storage import opens_in_duckdb_1_4
 from sqlroc.errors import SqlrocError
 
@@ -63,13 +64,6 @@ Reference = Annotated[
     str | None, option("The period to compare the others with, such as 2026-01 or any day of it.", metavar="PERIOD")
 ]
 Lower = Annotated[bool, typer.Option("--lower-is-positive", help="Low scores mean positive.")]
-
-
-def number_or_column(text: str | None) -> float | str | None:
-    try:
-        return None if text is None else float(text)
-    except ValueError:
-        return text
 
 
 def print_for_programs(text: str) -> None:
@@ -212,12 +206,6 @@ def views(
         )
 
 
-def column_and_unit(period: str | None) -> tuple[str, str] | None:
-    if period is not None and ":" not in period:
-        raise SqlrocError(f"--period is {period!r}, but must be a column and a unit, such as scored_at:week.")
-    return None if period is None else period.rpartition(":")[::2]
-
-
 @app.command(cls=Command)
 def sql(
     function: Annotated[str | None, typer.Argument(help="A function, or 'views'.", metavar="[FUNCTION]")] = None,
@@ -263,24 +251,6 @@ def sql(
         arguments[name] = value
     scores = score[0] if score and len(score) == 1 else score
     print_for_programs(sqlroc.to_sql(function, table, label, scores, dialect=dialect, **arguments) + ";")
-
-
-def name_and_value(setting: str) -> tuple[str, Any]:
-    name, equals, text = setting.partition("=")
-    if not equals:
-        raise SqlrocError(f"--set is {setting!r}, but must be NAME=VALUE, such as max_points=100.")
-    name = name.replace("-", "_")
-    if name == "period":
-        return name, column_and_unit(text)
-    if name in ("thresholds", "edges"):
-        return name, [number_or_column(each) for each in text.strip("[]").split(",")]
-    if name in ("features", "cutoffs_by", "classes", "scores"):
-        return name, [each.strip() for each in text.strip("[]").split(",") if each.strip()]
-    if name in ("reference", "across", "fold", "cluster", "cutoffs", "prefix", "score_a", "score_b"):
-        return name, text
-    if text.lower() in ("true", "false"):
-        return name, text.lower() == "true"
-    return name, int(text) if text.isdecimal() else number_or_column(text)
 
 
 def stop(*_: object) -> None:

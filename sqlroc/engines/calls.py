@@ -1,5 +1,6 @@
 """A function's call as a query on the user's tables."""
 
+from types import NoneType
 from typing import Any
 
 from sqlroc.catalog.declarations import Declaration, Role
@@ -58,7 +59,9 @@ def cutoffs_table(name: Any, keys: dict[str, str]) -> Table:
 def _by_name(function: Declaration, label: Any, score: Any, arguments: dict[str, Any]) -> dict[str, Any]:
     """All arguments under the function's own names, where `score` may be its scores or its predicted class."""
     refuse_unknown(function.name, arguments, function.roles)
-    names = [name for name in function.roles if name in ("label", "actual", "predicted") or name.startswith("score")]
+    required = [name for name in table_macro(function.name).required[1:] if NoneType not in function.kinds[name]]
+    names = function.having(Role.OUTCOME, Role.CLASS)
+    names += function.having(Role.SCORE, Role.NUMBERS) or [n for n in function.having(Role.NUMBER) if n in required]
     if names == ["score"]:
         if label is not None:
             raise SqlrocError(f"{function.name} takes no label. Give only score= (--score).")
@@ -73,12 +76,12 @@ def _by_name(function: Declaration, label: Any, score: Any, arguments: dict[str,
     if twice := placed.keys() & arguments.keys():
         raise SqlrocError(f"{twice.pop()} is given twice. Give it once.")
     given = placed | arguments
-    if "scores" in given:
-        if isinstance(given["scores"], str):
+    for name in function.having(Role.NUMBERS):
+        if isinstance(given.get(name), str):
             raise SqlrocError(f"{function.name} needs a column of scores for each class here, and not one of lists.")
-        given["scores"] = listed(given["scores"])
-        given["classes"] = given["scores"] if given.get("classes") is None else listed(given["classes"])
-    refuse_absent(function.name, given, table_macro(function.name).required[1:])
+    refuse_absent(function.name, given, required)
+    if function.completed_by:
+        function.completed_by(given)
     return given
 
 

@@ -20,9 +20,11 @@ from sqlroc.functions.arguments import (
 
 
 def _classes_from_names(arguments: dict[str, Any]) -> None:
-    if arguments["classes"] is None:
-        if isinstance(arguments["scores"], str | pl.Expr):
-            raise SqlrocError("scores is one column, so give `classes`: the class of each item of its lists.")
+    if arguments.get("classes") is not None:
+        arguments["classes"] = listed(arguments["classes"])
+    elif isinstance(arguments["scores"], str | pl.Expr):
+        raise SqlrocError("scores is one column, so give `classes`: the class of each item of its lists.")
+    else:
         arguments["scores"] = scores = listed(arguments["scores"])
         arguments["classes"] = list(map(name_of, scores))
 

@@ -137,3 +137,10 @@ def test_the_command_takes_every_kind_of_argument(duckdb, function, options):
     frame = predictions(n=50)
     found = duckdb.run(command("sql", function, duckdb.load(frame), *options.split()))
     assert_same(found, getattr(sqlroc, function)(frame, **OWN[function]))
+
+
+def test_a_setting_that_names_columns_is_never_taken_for_a_number(duckdb):
+    frame = predictions(n=50).rename({"w": "2024", "fold": "1"})
+    options = ["--label=y", "--score=s", "--set=weight=2024", "--set=group_by=g,1"]
+    found = duckdb.run(command("sql", "auc", duckdb.load(frame), *options))
+    assert_same(found, sqlroc.auc(frame, "y", "s", weight="2024", group_by=["g", "1"]))
