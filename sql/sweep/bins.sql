@@ -100,13 +100,17 @@ SELECT r.*
 FROM query_table(binned_rows) AS r
 JOIN query_table(bins) AS b ON b.is_open AND r.score_bin = b.bin AND r.grp IS NOT DISTINCT FROM b.grp;
 
--- The points of the opened bins' scores and of the other bins. `verdicts` are bin points with is_wanted.
+-- The little that opening needs of each bin. `verdicts` are bin points with is_wanted; one score is not worth opening.
+CREATE OR REPLACE MACRO sqlroc_narrow_verdicts(verdicts) AS TABLE
+SELECT
+    coalesce(is_wanted AND score < high, false) AS is_wanted, bin,
+    grp, score, high, pos, neg, missing, cost_flagged, cost_passed, cost_reviewed, upside, gains
+FROM query_table(verdicts);
+
+-- The points of the opened bins' scores and of the other bins.
 CREATE OR REPLACE MACRO sqlroc_open(binned_rows, verdicts) AS TABLE
 WITH judged_bins AS MATERIALIZED (
-    SELECT
-        coalesce(is_wanted AND score < high, false) AS is_open, bin,
-        grp, score, high, pos, neg, missing, cost_flagged, cost_passed, cost_reviewed, upside, gains
-    FROM query_table(verdicts)
+    SELECT is_wanted AS is_open, * EXCLUDE (is_wanted) FROM sqlroc_narrow_verdicts(verdicts)
 ),
 opened_rows AS (FROM sqlroc_opened_rows(binned_rows, 'judged_bins')),
 mixed_steps AS (

@@ -39,20 +39,19 @@ CREATE OR REPLACE MACRO sqlroc_large_poisson(mean, z) AS greatest(0, round(mean 
 CREATE OR REPLACE MACRO sqlroc_normal(bits) AS
 sqrt(-2 * ln(sqlroc_uniform(bits))) * cos(2 * pi() * sqlroc_uniform(hash(bits)));
 
--- Each unit in each replicate, with how often it was drawn. Replicate 0 is the data as they are.
-CREATE OR REPLACE MACRO sqlroc_draws(units, samples) AS TABLE
+-- The units with their chances, of which the first four settle nearly every draw of a single row.
+CREATE OR REPLACE MACRO sqlroc_chances(units) AS TABLE
 WITH poisson AS (
     SELECT copies, sqlroc_poisson_steps(copies) AS steps
     FROM (SELECT DISTINCT copies FROM query_table(units) WHERE copies <= 50)
-),
-chances AS (
-    SELECT u.*, steps, steps[1] AS none, steps[2] AS one, steps[3] AS two, steps[4] AS three
-    FROM query_table(units) AS u LEFT JOIN poisson USING (copies)
-),
-rolled AS (
-    SELECT c.* REPLACE (s.part AS grp), s.replicate, hash(xor(identity, salt)) AS bits, sqlroc_uniform(bits) AS roll
-    FROM chances AS c
-    JOIN query_table(samples) AS s ON c.grp IS NOT DISTINCT FROM s.grp
+)
+SELECT u.*, steps, steps[1] AS none, steps[2] AS one, steps[3] AS two, steps[4] AS three
+FROM query_table(units) AS u LEFT JOIN poisson USING (copies);
+
+-- How often each unit of sqlroc_chances was drawn in its `replicate`. Replicate 0 is the data as they are.
+CREATE OR REPLACE MACRO sqlroc_draws(entries) AS TABLE
+WITH rolled AS (
+    SELECT *, hash(xor(identity, hash(salt, replicate))) AS bits, sqlroc_uniform(bits) AS roll FROM query_table(entries)
 )
 SELECT
     *,
@@ -67,7 +66,7 @@ FROM rolled;
 -- The draws as rows for the sweep, each `times` over.
 CREATE OR REPLACE MACRO sqlroc_repeat(draws, times) AS TABLE
 SELECT
-    grp, is_pos, score, unit_weight * repeats AS weight,
+    first_part + replicate AS grp, is_pos, score, score_bin, unit_weight * repeats AS weight,
     cost_flagged * repeats AS cost_flagged, cost_passed * repeats AS cost_passed, 0e0 AS cost_reviewed
 FROM (SELECT *, times AS repeats FROM query_table(draws))
 WHERE repeats > 0;

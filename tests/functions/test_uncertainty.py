@@ -165,9 +165,9 @@ def test_bootstrap_matches_plain_resampling():
 @pytest.mark.parametrize("copies", [0.5, 1, 7, 50, 400])
 def test_draws_are_poisson(stored, copies):
     drawn = stored.sql(f"""
-        WITH units AS (SELECT true AS grp, hash(i) AS identity, {copies}::DOUBLE AS copies FROM range(200) t(i)),
-        samples AS (SELECT true AS grp, i AS part, i AS replicate, hash(hash(0), i) AS salt FROM range(1, 201) t(i))
-        SELECT drawn FROM sqlroc_draws('units', 'samples')""").pl()["drawn"]
+        WITH units AS (SELECT hash(i) AS identity, {copies}::DOUBLE AS copies FROM range(200) t(i)),
+        entries AS (SELECT *, hash(0) AS salt FROM sqlroc_chances('units'), range(1, 201) t(replicate))
+        SELECT drawn FROM sqlroc_draws('entries')""").pl()["drawn"]
     counts = np.arange(3 * copies + 10, dtype=int)
     assert (
         np.abs(

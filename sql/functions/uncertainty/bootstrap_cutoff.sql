@@ -25,6 +25,8 @@ GROUP BY p.grp, low, high;
 CREATE OR REPLACE MACRO sqlroc_default_replicates(n_scores) AS
 sqlroc_clamp(floor(2e7 / greatest(n_scores, 1)), 200, 2000);
 
+CREATE OR REPLACE MACRO sqlroc_most_parts() AS 16384;
+
 -- A rule's threshold with a percentile interval from resampled rows; an end that the rows cannot bound is NULL.
 -- `apparent` is the rule's own measure on the rows that chose the threshold, and `out_of_bag` its mean on the rows
 -- that each replicate left out. Rules are as in validate_cutoff. Weighted rows need weight_kind.
@@ -50,21 +52,28 @@ sqlroc_rows AS MATERIALIZED (
     WHERE sqlroc_check_weight_kind(given.weight_kind, r.weight)
 ),
 sqlroc_alike AS MATERIALIZED (FROM sqlroc_units('sqlroc_rows')),
+-- Replicate r of a group is swept as the part first_part + r.
 sqlroc_groups AS MATERIALIZED (
-    SELECT grp, sqlroc_total(missing) AS n_missing, count(DISTINCT r.score) AS n_scores FROM sqlroc_rows AS r
+    SELECT
+        grp, sqlroc_total(missing) AS n_missing, hash(CAST(min(given.seed) AS BIGINT)) AS salt,
+        CAST(coalesce(min(given.replicates), sqlroc_default_replicates(count(DISTINCT r.score))) AS BIGINT) + 1
+            AS n_parts,
+        sqlroc_most_parts() * row_number() OVER () AS first_part
+    FROM sqlroc_rows AS r CROSS JOIN sqlroc_given AS given
     GROUP BY grp
 ),
-sqlroc_replicates AS (
-    SELECT
-        grp, hash(CAST(given.seed AS BIGINT)) AS salt,
-        unnest(range(CAST(coalesce(given.replicates, sqlroc_default_replicates(n_scores)) AS BIGINT) + 1)) AS replicate
-    FROM sqlroc_groups CROSS JOIN sqlroc_given AS given
+sqlroc_scale AS MATERIALIZED (FROM sqlroc_bin_scale('sqlroc_alike', 16)),
+sqlroc_binned AS (FROM sqlroc_with_bins('sqlroc_alike', 'sqlroc_scale')),
+-- In the order of the bins, their totals stay in the cache.
+sqlroc_urn AS MATERIALIZED (
+    SELECT c.*, salt, n_parts, first_part
+    FROM sqlroc_chances('sqlroc_binned') AS c JOIN sqlroc_groups AS g ON c.grp IS NOT DISTINCT FROM g.grp
+    ORDER BY first_part ASC, score_bin ASC
 ),
-sqlroc_samples AS MATERIALIZED (
-    SELECT grp, replicate, row_number() OVER () AS part, hash(salt, replicate) AS salt FROM sqlroc_replicates
-),
-sqlroc_drawn AS NOT MATERIALIZED (FROM sqlroc_draws('sqlroc_alike', 'sqlroc_samples')),
-sqlroc_in_bag AS MATERIALIZED (FROM sqlroc_repeat('sqlroc_drawn', drawn)),
+-- A join with the replicates would run on one thread. Drawing again takes less than keeping the draws.
+sqlroc_entries AS NOT MATERIALIZED (SELECT *, unnest(range(n_parts)) AS replicate FROM sqlroc_urn),
+sqlroc_drawn AS NOT MATERIALIZED (FROM sqlroc_draws('sqlroc_entries')),
+sqlroc_in_bag AS (FROM sqlroc_repeat('sqlroc_drawn', drawn)),
 sqlroc_left_out AS (
     -- How many of a unit's copies all of its draws miss, on average: exact for a single row.
     FROM sqlroc_repeat(
@@ -74,20 +83,26 @@ sqlroc_left_out AS (
             WHEN copies > 1 THEN copies * power(1 - 1 / copies, drawn)
         END)
 ),
-sqlroc_scale AS MATERIALIZED (FROM sqlroc_bin_scale('sqlroc_alike', 1)),
-sqlroc_binned AS NOT MATERIALIZED (FROM sqlroc_with_bins('sqlroc_in_bag', 'sqlroc_scale')),
-sqlroc_bins AS (FROM sqlroc_bin_steps('sqlroc_binned')),
+sqlroc_bins AS (FROM sqlroc_bin_steps('sqlroc_in_bag')),
 sqlroc_swept_bins AS (FROM sqlroc_bin_points('sqlroc_bins')),
-sqlroc_verdicts AS (FROM sqlroc_rule_verdicts('sqlroc_swept_bins', rule)),
-sqlroc_near AS (FROM sqlroc_open('sqlroc_binned', 'sqlroc_verdicts')),
+sqlroc_judged_bins AS (FROM sqlroc_rule_verdicts('sqlroc_swept_bins', rule)),
+sqlroc_verdicts AS MATERIALIZED (FROM sqlroc_narrow_verdicts('sqlroc_judged_bins')),
+sqlroc_wanted AS (
+    SELECT u.*, v.grp - first_part AS replicate
+    FROM sqlroc_urn AS u
+    JOIN sqlroc_verdicts AS v ON v.is_wanted AND v.bin = score_bin AND v.grp - v.grp % sqlroc_most_parts() = first_part
+),
+sqlroc_redrawn AS (FROM sqlroc_draws('sqlroc_wanted')),
+sqlroc_wanted_rows AS (FROM sqlroc_repeat('sqlroc_redrawn', drawn)),
+sqlroc_near AS (FROM sqlroc_open('sqlroc_wanted_rows', 'sqlroc_verdicts')),
 sqlroc_choices AS (FROM sqlroc_choose('sqlroc_near', rule)),
 sqlroc_outcomes AS (
     SELECT
         s.grp, replicate, c.chosen AS cutoff, n_flagged,
         sqlroc_rule_value(given.rule, given.maximize, tp, fp, fn, tn, mean_cost) AS value
-    FROM sqlroc_samples AS s
-    LEFT JOIN sqlroc_choices AS c ON c.grp = s.part
-    LEFT JOIN sqlroc_judge('sqlroc_left_out', 'sqlroc_choices') AS j ON j.grp = s.part
+    FROM (SELECT grp, unnest(range(n_parts)) AS replicate, first_part FROM sqlroc_groups) AS s
+    LEFT JOIN sqlroc_choices AS c ON c.grp = first_part + replicate
+    LEFT JOIN sqlroc_judge('sqlroc_left_out', 'sqlroc_choices') AS j ON j.grp = first_part + replicate
     CROSS JOIN sqlroc_given AS given
 ),
 sqlroc_gathered AS MATERIALIZED (
