@@ -6,7 +6,7 @@ import re
 import numpy as np
 import polars as pl
 import pytest
-from support import command, predictions
+from support import close, command, predictions
 from typer.testing import CliRunner
 
 from sqlroc.cli import app
@@ -170,3 +170,22 @@ def test_a_float_score_comes_before_the_round_threshold_that_stands_for_it(tmp_p
     places = [(thresholds.index(score), thresholds.index(typed)) for score, typed in twins if score in scores]
     assert len(places) > 50
     assert all(typed == score + 1 for score, typed in places)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        [*OPTIONS, "--cost-fp=1", "--cost-fn=3", "--threshold=0.6", "--slice-by=fold", "--slice-by=twin"],
+        pytest.param(
+            ["--label=y", "--score=s", "--cost-fp=4", "--cost-fn=amount", "--period=day:month", "--reference=2026-01"],
+            marks=pytest.mark.thorough,
+        ),
+    ],
+)
+def test_it_does_not_depend_on_the_order_of_the_rows(tmp_path, options):
+    frame = FRAME.with_columns(pl.col("s").cast(pl.Float32), twin="fold", day=pl.date(2026, "fold", 1))
+    pages = [write_report(tmp_path, rows, *options).read_text() for rows in (frame, frame.reverse())]
+    # A sum of fractions may differ in its last digit, and so may the hash that names a chart's data.
+    first, second = (re.split(r"(\d+\.\d{9,})", re.sub(r"data-[0-9a-f]{32}", "", page)) for page in pages)
+    assert first[::2] == second[::2]
+    assert list(map(float, first[1::2])) == close(list(map(float, second[1::2])))
