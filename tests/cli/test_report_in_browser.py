@@ -64,6 +64,12 @@ def visit(browser):
     assert problems == []
 
 
+def settle(page):
+    """Waits for the page's queued tasks, and then for its charts."""
+    page.evaluate("new Promise(done => setTimeout(done))")
+    page.wait_for_selector("#explorer[aria-busy=false]")
+
+
 def counts_on(page):
     return [page.inner_text(f"#{name}") for name in COUNTS]
 
@@ -80,10 +86,11 @@ def test_the_slider_has_exact_counts_and_moves_with_its_marker(visit, report):
     page = visit(report)
     for score, group in CURVES:
         page.select_option("#curve", label=f"{score}, g = {group}")
-        page.wait_for_timeout(1500)
+        settle(page)
         places = []
         for stop in 20, 60, 150:
             page.fill("#slider", str(stop))
+            settle(page)
             wanted = confusion(score, group, float(page.input_value("#typed")))
             assert counts_on(page) == counts_of(wanted)
             assert page.inner_text("#precision") == presentation.rate(wanted["precision"].item())
@@ -135,9 +142,9 @@ def test_typed_costs_give_the_cheapest_cutoff(visit, report):
 def test_a_marker_beyond_the_axes_does_not_stretch_the_page(visit, report):
     page = visit(report)
     page.fill("#cost-fp", "500")
-    page.wait_for_timeout(1500)
+    settle(page)
     page.fill("#slider", page.get_attribute("#slider", "max"))
-    page.wait_for_timeout(300)
+    settle(page)
     assert page.locator("#chart-cost svg").bounding_box()["height"] < 400
 
 
@@ -148,7 +155,7 @@ def test_after_back_the_figures_are_those_of_the_listed_curve(visit, report):
     page.goto((report.parent / "other.html").as_uri())
     page.go_back()
     page.wait_for_selector("body[data-ready]")
-    page.wait_for_timeout(300)
+    settle(page)
     listed = page.locator("#curve option:checked").inner_text()
     score, _, group = listed.replace(", overall", "").partition(", g = ")
     wanted = sqlroc.min_cost_cutoff(

@@ -63,6 +63,7 @@ def test_typed_thresholds_and_costs(find):
 def test_after_back_the_figures_are_those_of_the_listed_curve(firefox, find):
     firefox.get("about:blank")
     firefox.back()
+    firefox.execute_async_script("setTimeout(arguments[0])")  # after the page's own task that reads the controls
     listed = find("#curve option:checked").text
     assert_counts(find, sqlroc.min_cost_cutoff(FRAME, "y", listed, 1, 3))
 

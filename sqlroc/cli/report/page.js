@@ -34,13 +34,16 @@ function point() {
 
 // One drawing at a time, so that a slow one cannot finish after a later one.
 function draw() {
-  drawing = drawing.then(async () => {
+  byId("explorer").setAttribute("aria-busy", true);
+  const mine = drawing.then(async () => {
     const stride = data.curves.length > 30 ? 4 : 1;
     const behind = (other) => pointsOf(other, null).filter((each, at, all) => at % stride === 0 || at === all.length - 1).map((each) => ({ ...each, name: other.name }));
     const charts = chartsOf(curve, points, rules, data.curves.filter((other) => other !== curve).flatMap(behind));
     for (const [name, spec] of Object.entries(charts)) await embed(name, spec);
     point();
+    byId("explorer").setAttribute("aria-busy", drawing !== mine);
   });
+  drawing = mine;
 }
 
 // Between two stops that differ, a count or a rate that only rises or falls has a range, and any other figure is unknown.
