@@ -16,7 +16,6 @@ from sqlroc.functions.arguments import (
     Number,
     Outcome,
     Reference,
-    Score,
     Scores,
     WeightKind,
     declared,
@@ -27,7 +26,7 @@ from sqlroc.functions.arguments import (
 def judge_cutoffs(
     data: Data,
     label: Outcome,
-    score: Score,
+    score: Scores,
     cutoffs: Cutoffs,
     cutoffs_by: Keys | None = None,
     cost_fp: Cost | None = None,
@@ -47,7 +46,7 @@ def judge_cutoffs(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
-        score: The score column.
+        score: The score column. A list compares models, each at its own rows of `cutoffs`, and adds a column `model`.
         cutoffs: The result of a cutoff function, or a table of your own with `threshold`.
         cutoffs_by: The column or columns by which the cutoffs were chosen; by default `group_by`.
         cost_fp, cost_fn: The cost of a false alarm and of a miss, each a number or a column.

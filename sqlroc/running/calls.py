@@ -2,18 +2,18 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
 
 from sqlroc.catalog.declarations import PYTHON_ONLY, Declaration, Role
-from sqlroc.catalog.names import find, listed, refuse_clashes
+from sqlroc.catalog.names import listed, refuse_clashes
 from sqlroc.catalog.quoting import Sql, literal
-from sqlroc.data import arrays, frames
+from sqlroc.data import arrays
 from sqlroc.data.sources import Needs, Source, lend, meet_half_floats, open_source
 from sqlroc.errors import SqlrocError, translated_errors
-from sqlroc.running import own_metrics, plans
+from sqlroc.running import cutoffs, own_metrics, plans
 from sqlroc.running.labels import label_expression
 
 MODEL = "sqlroc_model"
@@ -24,6 +24,7 @@ class Model:
     name: str
     score: Sql
     lower_is_positive: bool | None
+    tables: dict[str, str] = field(default_factory=dict)  # the names of its own cutoffs, by argument
 
 
 @dataclass
@@ -44,7 +45,7 @@ class Call:
         return result
 
     def run_on(self, model: Model) -> pl.DataFrame:
-        own: dict[str, Any] = {"score": model.score}
+        own: dict[str, Any] = {"score": model.score, **model.tables}
         if "lower_is_positive" in self.function.roles:
             own["lower_is_positive"] = model.lower_is_positive
         plans.prepare(self.macro, self.arguments | own, self.source)
@@ -67,7 +68,7 @@ def call(function: Declaration, given: Mapping[str, Any]) -> pl.DataFrame:
         scores = [*(model.score for model in models), *(arguments.get(name) for name in function.having(Role.NUMBER))]
         meet_half_floats(source, scores, _thresholds(arguments))
         found = Call(function, arguments, needs, source, function.name)
-        _resolve(found, given.get("positive"), given.get("negative"), cleanup)
+        _resolve(found, models, given.get("positive"), given.get("negative"), cleanup)
 
         if not models:
             result = found.run({})
@@ -113,33 +114,21 @@ def _thresholds(arguments: dict[str, Any]) -> list[Any]:
     return [each for several in tables + given for each in listed(several)]
 
 
-def _resolve(found: Call, positive: Any, negative: Any, cleanup: ExitStack) -> None:
+def _resolve(found: Call, models: list[Model], positive: Any, negative: Any, cleanup: ExitStack) -> None:
     """Completes the arguments that need the rows or the connection."""
     function, arguments, source = found.function, found.arguments, found.source
     for name in function.having(Role.OUTCOME):
         weight = arguments.get("weight")
         arguments[name] = label_expression(source.con, source.query, arguments[name], weight, positive, negative)
     for name in function.having(Role.TABLE):
-        keys = arguments.get(f"{name}_by", arguments["group_by"])
-        arguments[name] = _lend_cutoffs(arguments[name], {key: found.needs.name(key) for key in keys}, source, cleanup)
+        keys = {key: found.needs.name(key) for key in arguments.get(f"{name}_by", arguments["group_by"])}
+        tables = cutoffs.of_each_model(arguments[name], [model.name for model in models], keys)
+        for model, table in zip(models, tables, strict=True):
+            model.tables[name] = lend(source.con, table, cleanup)
     for name in function.having(Role.METRIC):
         if callable(arguments[name]):
             found.macro = f"sqlroc_custom_{function.name}"
             arguments[name] = cleanup.enter_context(own_metrics.borrow(arguments[name]))
-
-
-def _lend_cutoffs(cutoffs: pl.DataFrame | None, keys: dict[str, str], source: Source, cleanup: ExitStack) -> str:
-    columns = {"threshold": "threshold"} | keys
-    if cutoffs is None or (absent := [name for name in columns.values() if name not in cutoffs.columns]):
-        lack = "is None" if cutoffs is None else f"has no column {absent[0]!r}"
-        raise SqlrocError(
-            f"cutoffs {lack}. It needs `threshold`, and each column that it is matched on: "
-            "`group_by`, or in judge_cutoffs `cutoffs_by`, which is [] for one cutoff for all."
-        )
-    if "lower_is_positive" in cutoffs.columns:
-        columns["lower_is_positive"] = "lower_is_positive"
-    chosen = cutoffs.select(pl.nth(find(name, cutoffs.columns)).alias(alias) for alias, name in columns.items())
-    return lend(source.con, chosen.cast(pl.Schema(frames.stand_ins(chosen.schema))), cleanup)
 
 
 def _run_stacked(found: Call, models: list[Model], key: str) -> pl.DataFrame:

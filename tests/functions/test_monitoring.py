@@ -98,3 +98,25 @@ def test_the_bound_and_the_answer_enclose_the_best_of_all_allocations(budget):
         assert ours["cost_bound"][0] - 1e-9 <= best <= ours["total_cost"].sum() + 1e-9 <= pooled + 2e-9
         n_optimal += ours["total_cost"].sum() < best + 1e-9
     assert n_optimal >= 25
+
+
+def test_each_model_is_judged_and_applied_at_its_own_cutoffs():
+    frame = predictions().with_columns(margin=pl.col("b") * -7)
+    chosen = sqlroc.youden_cutoff(frame, "y", ["s", "margin"], group_by="g", lower_is_positive=[False, True])
+    judged = sqlroc.judge_cutoffs(frame, "y", ["margin", "s"], chosen, group_by="g")
+    assert judged["model"].to_list() == ["margin", "margin", "s", "s"]
+    for row in judged.to_dicts():
+        (threshold,) = chosen.filter(model=row["model"], g=row["g"])["threshold"]
+        rows = frame.filter(g=row["g"])
+        flags = rows["margin"] <= threshold if row["model"] == "margin" else rows["s"] >= threshold
+        assert (row["tp"], row["fp"]) == ((flags & rows["y"]).sum(), (flags & ~rows["y"]).sum())
+        assert sqlroc.apply_cutoffs(rows, row["model"], chosen, "g")["flagged"].to_list() == flags.to_list()
+
+
+def test_one_models_cutoff_is_not_taken_for_anothers():
+    frame = predictions().with_columns(live="s")
+    chosen = sqlroc.youden_cutoff(frame, "y", ["s", "b"])
+    for scores, cutoffs in [(["s", "b"], chosen.head(1)), ("live", chosen)]:
+        with pytest.raises(sqlroc.SqlrocError, match=r"no row for the model '(b|live)', only for 's'"):
+            sqlroc.judge_cutoffs(frame, "y", scores, cutoffs)
+    assert sqlroc.judge_cutoffs(frame, "y", "live", chosen.head(1))["tp"].item() == chosen["tp"][0]
