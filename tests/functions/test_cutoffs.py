@@ -82,6 +82,13 @@ def test_a_cutoff_carries_its_direction_and_counts_every_flag(function, n):
     assert by_hand["flagged"].equals(flagged)
 
 
+@pytest.mark.parametrize("function", ["youden_cutoff", "corner_cutoff", "bootstrap_cutoff"])
+def test_without_a_cutoff_nothing_is_flagged(function):
+    frame = pl.DataFrame({"g": [1, 1, 2, 3], "y": [0, 0, None, 1], "s": [0.1, 0.2, 0.3, None]})
+    found = getattr(sqlroc, function)(frame, "y", "s", group_by="g")
+    assert found.select("threshold", "n_flagged").rows() == [(None, 0)] * 3
+
+
 def test_capacities_count_rows_whose_labels_are_still_to_come():
     frame = predictions(n=30_000).with_columns(y=pl.when(pl.int_range(pl.len()) % 50 == 0).then("y"))
     lowest_allowed = frame["b"].top_k(1000).min()

@@ -82,7 +82,7 @@ def bootstrap_cutoff(rows, rule="youden", replicates=2000, seed=0, level=0.95, w
             merits.append(judge(rows.weighted((left_out + rest * (rest_drawn == 0)) * unit), cut))
     cut, merits = choose(rows, rule, **own), np.array(merits)[~np.isnan(merits)]
     fixed = {"threshold": rows.turn(cut), "apparent": np.nan if np.isnan(cut) else judge(rows, cut)} | context(rows)
-    fixed["n_flagged"] = None if np.isnan(cut) else rows.n_flagged(cut)
+    fixed["n_flagged"] = 0 if np.isnan(cut) else rows.n_flagged(cut)
     count = stats.betabinom(replicates, len(thresholds) + 1, RESAMPLES - len(thresholds) + 1)
     fixed["n_replicates"] = Between(*count.ppf([1e-5, 1 - 1e-5]))
 

@@ -120,7 +120,7 @@ sqlroc_result AS (
         CASE WHEN given.lower_is_positive THEN 0 - strictest ELSE loosest END AS ci_low,
         CASE WHEN given.lower_is_positive THEN 0 - loosest ELSE strictest END AS ci_high,
         apparent, out_of_bag, coalesce(len(cutoffs), 0) AS n_replicates,
-        unnest(sqlroc_cutoff_ending(n_missing, sqlroc_like(n_flagged, n_missing), given.lower_is_positive))
+        unnest(sqlroc_cutoff_ending(n_missing, sqlroc_like(coalesce(n_flagged, 0), n_missing), given.lower_is_positive))
     FROM sqlroc_gathered AS g
     JOIN sqlroc_groups AS m ON g.grp IS NOT DISTINCT FROM m.grp
     LEFT JOIN sqlroc_cutoff_interval('sqlroc_gathered', 'sqlroc_alike') AS i ON g.grp IS NOT DISTINCT FROM i.grp
