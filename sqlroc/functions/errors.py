@@ -53,8 +53,10 @@ def misclassified(
 
 
 def _features_by_name(arguments: dict[str, Any]) -> None:
-    """The macro orders tied slices by their features' names, but is given aliases."""
-    arguments["features"] = sorted(listed(arguments["features"]), key=name_of)
+    """The macro drops repeated names and orders tied slices by name, but it is given aliases."""
+    features = listed(arguments["features"])
+    once = {each if isinstance(each, str) else id(each): each for each in features}
+    arguments["features"] = sorted(once.values(), key=name_of)
 
 
 @declared(lists_names_in="feature", completed_by=_features_by_name)

@@ -114,9 +114,9 @@ def test_classes_that_could_never_match_are_refused(actual):
         sqlroc.class_report(pl.DataFrame({"actual": actual, "guess": ["0", "1"]}), "actual", "guess")
 
 
-def test_tied_slices_are_in_the_order_of_their_names(stored):
-    names = list("kcajbiedhgfl")
+def test_tied_slices_come_once_and_in_the_order_of_their_names(stored):
+    names = list("kcajbiedhgflk")
     frame = predictions().select("y", "s", **dict.fromkeys(names, pl.col("fold") == 1))
     found = sqlroc.error_slices(frame, "y", "s", names)
-    assert found["feature"].to_list() == sorted(names) * 2
+    assert found["feature"].to_list() == sorted(set(names)) * 2
     assert_same(found, sql(stored, frame, f"FROM error_slices(t, y, s, {names})"))
