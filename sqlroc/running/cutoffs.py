@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from sqlroc.catalog.names import find, listing
+from sqlroc.catalog.names import find, listing, loose
 from sqlroc.data import frames
 from sqlroc.errors import SqlrocError
 
@@ -23,12 +23,11 @@ def of_each_model(cutoffs: pl.DataFrame | None, models: list[str], keys: dict[st
     if "model" not in cutoffs.columns or "model" in keys.values():
         return [chosen] * len(models)
     owners = cutoffs["model"].cast(pl.String)
-    named = owners.unique(maintain_order=True).to_list()
-    if len(models) == 1 and models[0] not in named and len(named) <= 1:
-        return [chosen]  # A score may be deployed under another name.
-    if strangers := [model for model in models if model not in named]:
+    named = owners.drop_nulls().unique(maintain_order=True).to_list()
+    if strangers := [model for model in models if loose(model) not in map(loose, named)]:
         raise SqlrocError(
-            f"cutoffs has no row for the model {strangers[0]!r}, only for {listing(named)}. Name the score as its "
-            "column `model` does, or drop that column to use the cutoffs for any score."
+            f"cutoffs has no row for the model {strangers[0]!r}, only for {listing(named)}. To use one model's "
+            "cutoffs for another score, keep its rows and drop the column `model`. If `model` is a group column, "
+            "match on it with `group_by`."
         )
-    return [chosen.filter(owners == model) for model in models]
+    return [chosen.filter(owners == named[find(model, named, kind="model")]) for model in models]

@@ -114,9 +114,10 @@ def test_each_model_is_judged_and_applied_at_its_own_cutoffs():
 
 
 def test_one_models_cutoff_is_not_taken_for_anothers():
-    frame = predictions().with_columns(live="s")
-    chosen = sqlroc.youden_cutoff(frame, "y", ["s", "b"])
-    for scores, cutoffs in [(["s", "b"], chosen.head(1)), ("live", chosen)]:
-        with pytest.raises(sqlroc.SqlrocError, match=r"no row for the model '(b|live)', only for 's'"):
-            sqlroc.judge_cutoffs(frame, "y", scores, cutoffs)
-    assert sqlroc.judge_cutoffs(frame, "y", "live", chosen.head(1))["tp"].item() == chosen["tp"][0]
+    frame = predictions()
+    chosen = sqlroc.youden_cutoff(frame, "y", ["s", "b"]).head(1)
+    for scores in ["s", "b"], "b":
+        with pytest.raises(sqlroc.SqlrocError, match="no row for the model 'b', only for 's'"):
+            sqlroc.judge_cutoffs(frame, "y", scores, chosen)
+    for name, cutoffs in ("S", chosen), ("live", chosen.drop("model")):
+        assert sqlroc.apply_cutoffs(frame.rename({"s": name}), name, cutoffs)["flagged"].sum() == chosen["n_flagged"][0]
