@@ -22,7 +22,8 @@ class SqlrocError(ValueError):
 def wrong_kind(argument: str, value: object, expected: str) -> SqlrocError:
     """A function, an array or a frame is shown by its type, since it does not fit in a sentence."""
     is_bulky = callable(value) or getattr(value, "shape", ()) != ()
-    shown = f"of type {type(value).__name__}" if is_bulky else f"{value!r:.80}"
+    kind = f"{type(value).__module__.partition('.')[0]}.{type(value).__name__}".removeprefix("builtins.")
+    shown = f"of type {kind}" if is_bulky else f"{value!r:.80}"
     return SqlrocError(f"{argument} is {shown}, but must be {expected}.")
 
 

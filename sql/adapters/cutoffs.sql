@@ -36,5 +36,6 @@ WHERE CASE
         || CASE WHEN c.n IS NULL THEN 'no row' WHEN c.n > 1 THEN sqlroc_show(c.n) || ' rows'
             ELSE 'no valid threshold' END
         || CASE WHEN len(sqlroc_names(names)) > 0 THEN ' for the group ' || sqlroc_show(matched_on) ELSE '' END
-        || '. Give each group exactly one threshold, and as ' || argument || ' the columns that chose them.')
+        || '. Give each group exactly one threshold, a number, and as ' || argument || ' the columns that chose them.'
+        || CASE WHEN c.n > 1 THEN ' Of several models'' cutoffs, keep one model''s.' ELSE '' END)
 END;

@@ -246,8 +246,10 @@ def sql(
     }  # fmt: skip
     arguments = {name: value for name, value in given.items() if value is not None}
     for name, value in map(name_and_value, argument or []):
-        if name in arguments or name in ("label", "score", "dialect", "source", "function"):
-            raise SqlrocError(f"{name} takes one value, but --set repeats it. Give it once, and a list with commas.")
+        if name in ("label", "score", "dialect", "source", "function"):
+            raise SqlrocError(f"{name} cannot be given with --set. `sqlroc sql --help` shows where it goes.")
+        if name in arguments:
+            raise SqlrocError(f"{name} takes one value, but is given twice. Give it once.")
         arguments[name] = value
     scores = score[0] if score and len(score) == 1 else score
     print_for_programs(sqlroc.to_sql(function, table, label, scores, dialect=dialect, **arguments) + ";")

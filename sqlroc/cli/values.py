@@ -34,7 +34,7 @@ def name_and_value(setting: str) -> tuple[str, Any]:
 
 def _value(text: str, role: Role, kinds: list[Any]) -> Any:
     """Text that does not fit stays text, for the function to refuse."""
-    items = [each.strip() for each in text.strip("[]").split(",")]
+    items = [each.strip().strip("'\"") for each in text.strip("[]").split(",")]
     if Iterable[float] in kinds:
         return list(map(number_or_column, items))
     if role in (Role.KEYS, Role.NUMBERS) or Iterable[Label] in kinds:

@@ -129,7 +129,7 @@ def test_only_a_handful_of_functions_stay_in_duckdb():
     [
         ("compare_auc", "--label y --score s --score b"),
         ("score_stability", "--score s --set across=fold --set reference=2"),
-        ("error_slices", "--label y --score s --set features=amount,guess --set min_rows=1"),
+        ("error_slices", "--label y --score s --set features=['amount',guess] --set min_rows=1"),
         ("multiclass_auc", "--label y --score b --score s --set classes=false,true"),
     ],
 )
