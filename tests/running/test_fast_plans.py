@@ -48,7 +48,8 @@ def plain():
         sqlroc.install(con)
         for name in ("sqlroc_corners", "sqlroc_corners_in_two_passes"):
             con.execute(replace(swept["sqlroc_corners"], name=name).definition())
-        opening = next(each for each in parse(read_sql("sweep", "bins.sql")) if each.name == "sqlroc_open").definition()
+        binning = {macro.name: macro for macro in parse(read_sql("sweep", "bins.sql"))}
+        opening = binning["sqlroc_narrow_verdicts"].definition()
         assert opening.count("is_wanted AND ") == 1
         con.execute(opening.replace("is_wanted AND ", ""))
         yield con
@@ -65,6 +66,7 @@ CALLS = [
     "gains_table(t, y, s",
     "roc_hull(t, y, s",
     "review_band(t, y, s, 1.5, amount, 0.4, max_reviewed := 700",
+    "bootstrap_cutoff(t, y, s, replicates := 5, weight_kind := 'sampling'",
 ]
 
 
