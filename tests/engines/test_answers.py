@@ -107,20 +107,16 @@ def test_slices_of_every_type(engine):
 
 
 @pytest.mark.parametrize(
-    ("across", "reference"),
-    [
-        ("day", "2025-02-03"),
-        ("utc", "2025-02-03"),
-        ("utc", datetime(2025, 2, 3, 1, tzinfo=timezone(timedelta(hours=1)))),
-        ("guess", True),
-        ("part", 0.5),
-        ("g", "north"),
-    ],
+    ("across", "reference"), [("day", "2025-02-03"), ("guess", True), ("part", 0.5), ("g", "north")]
 )
 def test_references_of_every_type(engine, across, reference):
-    frame = predictions(n=100).with_columns(
-        day=pl.date(2025, "fold", 3), utc=pl.datetime(2025, "fold", 3, time_zone="UTC"), part=pl.col("fold") / 2
-    )
-    query = query_for(engine, frame, "score_stability", score="s", across=across, reference=reference)
+    frame = predictions(n=100).with_columns(day=pl.date(2025, "fold", 3), part=pl.col("fold") / 2)
+    compare(engine, frame, "score_stability", score="s", across=across, reference=reference)
+
+
+@pytest.mark.parametrize("reference", ["2025-02-03", datetime(2025, 2, 3, 1, tzinfo=timezone(timedelta(hours=1)))])
+def test_references_among_times_with_a_zone(engine, reference):
+    frame = predictions(n=100).with_columns(utc=pl.datetime(2025, "fold", 3, time_zone="UTC"))
+    query = query_for(engine, frame, "score_stability", score="s", across="utc", reference=reference)
     found = engine.run(f"SELECT psi FROM ({query}) AS result")
-    assert sorted(found["psi"]) == close(sorted(sqlroc.score_stability(frame, "s", across, reference)["psi"]))
+    assert sorted(found["psi"]) == close(sorted(sqlroc.score_stability(frame, "s", "utc", reference)["psi"]))
