@@ -178,7 +178,7 @@ class Evaluation:
     def has_probabilities(self, score: str) -> bool:
         """In every group."""
         summary = self.results["model_summary"].filter(pl.col("n") > 0)
-        return not (summary.filter(model=score) if len(self.request.scores) > 1 else summary)["brier"].has_nulls()
+        return not self.of_score(summary, score)["brier"].has_nulls()
 
     def best_curves(self) -> pl.DataFrame:
         """The ranking's best row in each group that has one, from the highest AUC down."""
@@ -188,6 +188,10 @@ class Evaluation:
 
     def key_columns(self) -> list[pl.selectors.Selector]:
         return [pl.selectors.by_name(key) for key in self.request.keys]
+
+    def of_score(self, rows: pl.DataFrame, score: str) -> pl.DataFrame:
+        """Results have a column `model` of ours only where there are several scores."""
+        return rows.filter(model=score) if len(self.request.scores) > 1 else rows
 
     def matching(self, rows: pl.DataFrame, curves: pl.DataFrame) -> pl.DataFrame:
         """The rows that belong to one of the curves."""
@@ -241,9 +245,7 @@ class Evaluation:
     def confusion_at_cutoffs(self, cutoffs: pl.DataFrame, **own: Any) -> pl.DataFrame:
         """The columns of confusion_at, and the total cost, at each curve's own thresholds."""
         request = self.request
-        by_score = {
-            score: cutoffs.filter(model=score) if len(request.scores) > 1 else cutoffs for score in request.scores
-        }
+        by_score = {score: self.of_score(cutoffs, score) for score in request.scores}
         return pl.concat(
             self.run(sqlroc_confusion_at_cutoffs, scores=[score], cutoffs=rows, **request.costs, **own)
             for score, rows in by_score.items()

@@ -43,10 +43,11 @@ def write(path: Path, evaluation: Evaluation, cutoffs: pl.DataFrame, failures: l
     worst_slices, slice_notes = slices.worst(overall, chosen)
     trends, trend_notes = _trends(evaluation)
     has_constant_costs = explorer.has_constant_costs(evaluation)
-    followed = [curve for curve in curves if chosen and curve["score"] == chosen.score][:1]
+    followed = next((at for at, curve in enumerate(curves) if chosen and curve["score"] == chosen.score), None)
+    idle_cost = None if followed is None else curves[followed]["idleCost"]
     data = {
         "curves": curves,
-        "first": curves.index(followed[0]) if followed else 0,
+        "first": followed or 0,
         "costs": list(request.costs.values()) if has_constant_costs else None,
         "trends": trends,
     }
@@ -55,7 +56,7 @@ def write(path: Path, evaluation: Evaluation, cutoffs: pl.DataFrame, failures: l
         title=presentation.name(request.table or request.file.name),
         request=request,
         decision=headline.decision(overall, chosen),
-        assumptions=headline.assumptions(evaluation, cutoffs, chosen, followed[0]["idleCost"] if followed else None),
+        assumptions=headline.assumptions(evaluation, cutoffs, chosen, idle_cost),
         verdicts=dict.fromkeys(map(presentation.verdict, (overall, evaluation))),
         failures=failures,
         notes=notes + slice_notes + trend_notes,

@@ -22,7 +22,7 @@ def curves(evaluation: Evaluation, cutoffs: pl.DataFrame, ending: str = "") -> l
     n_points = min(MOST_POINTS, POINTS_IN_ALL // shown.height)
     found = []
     for score in request.scores:
-        own = shown.filter(model=score) if len(request.scores) > 1 else shown
+        own = evaluation.of_score(shown, score)
         if not own.is_empty():
             found += _of_model(evaluation, score, own, evaluation.matching(cutoffs, own), n_points)
     return [curve | {"name": curve["name"] + ending} for curve in found]

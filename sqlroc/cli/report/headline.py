@@ -66,8 +66,7 @@ def assumptions(
         stated += f" Flagging nothing would cost {amount(idle_cost)}."
     if not request.group_by:
         return stated
-    own = cutoffs.filter(sqlroc_rule="cheapest")
-    own = own.filter(model=chosen.score) if len(request.scores) > 1 else own
+    own = evaluation.of_score(cutoffs, chosen.score).filter(sqlroc_rule="cheapest")
     total = amount(float(own["total_cost"].sum()))
     return (
         f"{stated} With a cutoff of its own for each {' and '.join(map(name, request.group_by))}, the cost is {total}."
@@ -90,7 +89,7 @@ def cautions(evaluation: Evaluation, overall: Evaluation, chosen: Recommendation
     }
     for function, (has_changed, change) in changes.items():
         if (rows := evaluation.results.get(function)) is not None:
-            own = rows.filter(model=chosen.score) if len(evaluation.request.scores) > 1 else rows
+            own = evaluation.of_score(rows, chosen.score)
             if (last := own.filter(has_changed).select(pl.col(PERIOD).max()).item()) is not None:
                 found.append(
                     f"In some periods, most recently {last}, {name(chosen.score)} {change} in the reference period. "
