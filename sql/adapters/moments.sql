@@ -1,13 +1,32 @@
--- A date or a time, also as ISO text, in UTC.
-CREATE OR REPLACE MACRO sqlroc_moment(name, x) AS
+-- The offset or zone that ends a time as text, or ''.
+CREATE OR REPLACE MACRO sqlroc_written_zone(x) AS
+regexp_extract(CAST(x AS VARCHAR), ':\d\d[\d.]* ?([+-]\d\d:?\d?\d?|[A-Z]\S*)\s*$', 1);
+
+-- Whether a time is known only as an instant, which falls on different days in different places.
+CREATE OR REPLACE MACRO sqlroc_is_in_utc(x) AS
+CASE
+    WHEN sqlroc_is_text(x) THEN regexp_full_match(sqlroc_written_zone(x), 'Z|UTC|GMT|[+-]00:?0*')
+    ELSE typeof(x) = 'TIMESTAMP WITH TIME ZONE'
+END;
+
+CREATE OR REPLACE MACRO sqlroc_without_zone(x) AS
+regexp_replace(CAST(x AS VARCHAR), '(:\d\d[\d.]*) ?([+-]\d\d:?\d?\d?|Z|[A-Z]{3,5}|\w+/\S+)\s*$', '\1');
+
+-- A date or a time, also as ISO text, as its own clock shows it. One in UTC is shown by a clock in `time_zone`.
+CREATE OR REPLACE MACRO sqlroc_clock(name, x, time_zone) AS
 CASE
     WHEN x IS NULL THEN NULL
-    WHEN typeof(x) = 'TIMESTAMP WITH TIME ZONE'
-        OR sqlroc_is_text(x) AND regexp_matches(CAST(x AS VARCHAR), ':\d\d[\d.]* ?([+-]\d|[A-Z])')
-        THEN coalesce(make_timestamp(epoch_us(TRY_CAST(x AS TIMESTAMPTZ))), sqlroc_not_a_moment(name, x))
-    WHEN sqlroc_is_text(x) AND NOT regexp_matches(CAST(x AS VARCHAR), '^\s*\d{4}\D') THEN sqlroc_not_a_moment(name, x)
-    ELSE coalesce(TRY_CAST(x AS TIMESTAMP), sqlroc_not_a_moment(name, x))
+    WHEN NOT sqlroc_is_text(x) AND sqlroc_is_in_utc(x) THEN timezone(time_zone, TRY_CAST(x AS TIMESTAMPTZ))
+    WHEN NOT sqlroc_is_text(x) THEN coalesce(TRY_CAST(x AS TIMESTAMP), sqlroc_not_a_moment(name, x))
+    WHEN sqlroc_is_in_utc(x) THEN timezone(time_zone, timezone('UTC', sqlroc_written_clock(name, x)))
+    ELSE sqlroc_written_clock(name, x)
 END;
+
+CREATE OR REPLACE MACRO sqlroc_written_clock(name, x) AS
+coalesce(
+    CASE WHEN regexp_matches(CAST(x AS VARCHAR), '^\s*\d{4}\D') THEN TRY_CAST(sqlroc_without_zone(x) AS TIMESTAMP) END,
+    sqlroc_not_a_moment(name, x)
+);
 
 CREATE OR REPLACE MACRO sqlroc_not_a_moment(name, x) AS
 sqlroc_fail(

@@ -59,8 +59,9 @@ coalesce(
     CASE
         WHEN sqlroc_is_varchar(value) THEN sqlroc_as_text(value) = reference
         WHEN sqlroc_is_moment(value) THEN sqlroc_micros(value) = sqlroc_computed(CASE
-            WHEN regexp_matches(reference, '^[0-9]{4}-') AND TRY_CAST(reference AS TIMESTAMPTZ) IS NOT NULL
-                THEN epoch_us(sqlroc_moment('', reference))
+            WHEN NOT regexp_matches(reference, '^[0-9]{4}-') THEN NULL
+            WHEN sqlroc_written_zone(reference) = '' THEN epoch_us(TRY_CAST(reference AS TIMESTAMP))
+            ELSE epoch_us(TRY_CAST(reference AS TIMESTAMPTZ))
         END)
         WHEN sqlroc_is_number(value)
             THEN sqlroc_bare_text(value) = reference OR NOT sqlroc_loses_digits(value)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection
 from datetime import date, datetime
 
+import duckdb
 import polars as pl
 
 from sqlroc.catalog.names import listing
@@ -12,6 +13,12 @@ from sqlroc.errors import SqlrocError
 
 LENGTHS = {"day": "1d", "week": "1w", "month": "1mo", "quarter": "1q", "year": "1y"}
 IN_UTC = "make_timestamp(epoch_us({}))"  # so that periods do not follow the reader's time zone
+UTC = "UTC"
+# What a clock in {zone} shows at an instant. A date, or a time without a zone, stays as it is written.
+IN_ZONE = (
+    "CASE WHEN typeof({0}) = 'TIMESTAMP WITH TIME ZONE' THEN timezone({zone}, CAST({0} AS TIMESTAMPTZ)) "
+    "ELSE make_timestamp(epoch_us({0})) END"
+)
 
 # How a period may be written, its first day, and the units of which it then names just one.
 _FORMS: list[tuple[str, Callable[[str], str], Collection[str]]] = [
@@ -30,8 +37,23 @@ def check(period: tuple[str, str] | None, reference: object) -> None:
         raise SqlrocError("reference= (--reference) names a period, and so needs period= (--period) as well.")
 
 
-def of_moment(moment: str, unit: str, in_utc: str = IN_UTC) -> Sql:
-    return Sql(f"CAST(date_trunc({literal(unit)}, {in_utc.format(moment)}) AS DATE)")
+def zone_named(time_zone: object, period: tuple[str, str] | None) -> str:
+    """The zone's name as engines spell it, or UTC for None. Abbreviations are refused: BST would mean Bangladesh."""
+    if time_zone is None:
+        return UTC
+    if period is None:
+        raise SqlrocError("time_zone= (--time-zone) says where periods begin, and so needs period= (--period) as well.")
+    with duckdb.connect() as con:
+        known: list[tuple[str]] = con.execute("SELECT name FROM pg_timezone_names()").fetchall()
+    for (name,) in known:
+        if name.lower() == str(time_zone).lower() and (name == UTC or "/" in name):
+            return name
+    raise SqlrocError(f"the time zone is {time_zone!r}, but must be UTC or a name such as Europe/Berlin.")
+
+
+def of_moment(moment: str, unit: str, clock: str = IN_ZONE, time_zone: str = UTC) -> Sql:
+    """`clock` is SQL for the local time of the moment {0} in the time zone {zone}."""
+    return Sql(f"CAST(date_trunc({literal(unit)}, {clock.format(moment, zone=literal(time_zone))}) AS DATE)")
 
 
 def named(reference: str | date, unit: str) -> date:

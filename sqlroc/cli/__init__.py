@@ -63,6 +63,9 @@ Period = Annotated[str | None, option("Group by day, week, month, quarter or yea
 Reference = Annotated[
     str | None, option("The period to compare the others with, such as 2026-01 or any day of it.", metavar="PERIOD")
 ]
+TimeZone = Annotated[
+    str | None, option("Where periods begin for times in UTC, such as Europe/Berlin; UTC by default.", metavar="ZONE")
+]
 Lower = Annotated[bool, typer.Option("--lower-is-positive", help="Low scores mean positive.")]
 
 
@@ -98,6 +101,7 @@ def evaluate(
     group_by: GroupBy = None,
     period: Period = None,
     reference: Reference = None,
+    time_zone: TimeZone = None,
     weight: Weight = None,
     weight_kind: WeightKind = None,
     lower_is_positive: Annotated[list[str] | None, option("A score whose low values mean positive.")] = None,
@@ -118,7 +122,7 @@ def evaluate(
     request = Request(
         file, label, score, table, positive or [], negative or [], group_by or [], weight, weight_kind,
         lower_is_positive or [], threshold, number_or_column(cost_fp), number_or_column(cost_fn), slice_by or [],
-        column_and_unit(period), reference, encoding,
+        column_and_unit(period), reference, encoding, time_zone,
     )  # fmt: skip
     gates = [requirements.parse(text, request) for text in require or []]
     if slice_by and not html:

@@ -98,9 +98,8 @@ class Evaluation:
         """The same on all rows together."""
         if not self.request.group_by:
             return self
-        pooled = Evaluation(
-            replace(self.request, group_by=[], period=None, reference=None), self.con, self.on_step, self.frame
-        )
+        request = replace(self.request, group_by=[], period=None, reference=None, time_zone=None)
+        pooled = Evaluation(request, self.con, self.on_step, self.frame)
         pooled.compute()
         return pooled
 
@@ -286,8 +285,9 @@ def evaluate(request: Request, *, on_step: Callable[[str], None]) -> Iterator[Ev
     if request.period:
         if PERIOD in map(str.lower, columns):
             raise SqlrocError("--period adds the column 'period', so no other option may name one so. Rename it.")
-        moment = f"sqlroc_moment({literal(request.period[0])}, {needs.add(request.period[0], 'key')})"
-        columns[PERIOD] = periods.of_moment(moment, request.period[1], "{}")
+        moment = needs.add(request.period[0], "key")
+        clock = f"sqlroc_clock({literal(request.period[0])}, {moment}, {literal(request.time_zone)})"
+        columns[PERIOD] = periods.of_moment(clock, request.period[1], "{}")
     on_step("reading")
     with translated_errors(), ExitStack() as cleanup:
         source = cleanup.enter_context(open_source(request.file, needs, None, request.table, request.encoding))

@@ -31,11 +31,13 @@ class Request:
     period: tuple[str, str] | None = None  # It becomes the last group.
     reference: str | None = None
     encoding: str | None = None
+    time_zone: str | None = None
 
     def __post_init__(self) -> None:
         if self.encoding is not None:
             decoding.check_name(self.encoding)
         periods.check(self.period, self.reference)
+        self.time_zone = periods.zone_named(self.time_zone, self.period)
         if self.period:
             self.group_by = [*self.group_by, PERIOD]
             self.reference = self.reference and str(periods.named(self.reference, self.period[1]))

@@ -36,11 +36,24 @@ def test_periods_are_compared_with_the_reference(evaluate):
         assert found[name] == close(wanted.to_dicts())
 
 
-def test_a_time_with_a_zone_counts_in_utc(evaluate):
-    frame = FRAME.with_columns(at=pl.Series(["2026-01-31T23:30:00-02:00", "2026-02-01T00:30:00Z"] * 200))
-    assert [row["period"] for row in json.loads(evaluate(frame, *MONTHLY, "--format", "json").stdout)["auc"]] == [
-        "2026-02-01"
-    ]
+@pytest.mark.parametrize(
+    ("moment", "by_default", "in_tokyo"),
+    [
+        ("2026-01-01T00:00:00+01:00", "2026-01-01", "2026-01-01"),
+        ("2026-01-01 00:00+0530", "2026-01-01", "2026-01-01"),
+        ("2026-01-31T23:30:00.5-02", "2026-01-01", "2026-01-01"),
+        ("2026-01-01 00:00:00 Europe/Berlin", "2026-01-01", "2026-01-01"),
+        ("2026-01-31 23:30:00 CET", "2026-01-01", "2026-01-01"),
+        ("2026-01-31 23:30:00", "2026-01-01", "2026-01-01"),
+        ("2026-01-31T23:30:00Z", "2026-01-01", "2026-02-01"),
+        ("2026-01-31 15:00:00+00:00", "2026-01-01", "2026-02-01"),
+        ("2026-01-31 14:59:59 UTC", "2026-01-01", "2026-01-01"),
+    ],
+)
+def test_a_time_falls_in_its_own_day_unless_it_is_in_utc(evaluate, moment, by_default, in_tokyo):
+    for options, period in [([], by_default), (["--time-zone", "asia/tokyo"], in_tokyo)]:
+        printed = evaluate(FRAME.with_columns(at=pl.lit(moment)), *MONTHLY, *options, "--format", "json").stdout
+        assert [row["period"] for row in json.loads(printed)["auc"]] == [period]
 
 
 @pytest.mark.parametrize(
@@ -64,6 +77,9 @@ def test_ways_to_name_a_period(text, unit, start):
         (["--period", "at:week", "--reference", "2026-01"], "must name one week"),
         ([*MONTHLY, "--reference", "2026-13"], "must name one month"),
         ([*MONTHLY, "--reference", "2025-01"], "They run from 2026-01-01 to 2026-03-01"),
+        (["--time-zone", "Asia/Tokyo"], "needs period="),
+        ([*MONTHLY, "--time-zone", "Europe/Berlni"], "a name such as Europe/Berlin"),
+        ([*MONTHLY, "--time-zone", "BST"], "a name such as Europe/Berlin"),
         (["--period", "g:month"], "must hold dates or times"),
         (["--period", "fold:month"], "must hold dates or times"),
         (["--require", "auc"], "Put it in quotes"),
