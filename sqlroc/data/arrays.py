@@ -1,6 +1,5 @@
 """Arrays and Series, in a mapping or in place of a column's name."""
 
-import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from sqlroc.data import frames
+from sqlroc.data.frames import from_pandas, is_pandas
 from sqlroc.errors import SqlrocError, wrong_kind
 
 
@@ -17,7 +16,7 @@ def as_frame(columns: Mapping[Any, Any]) -> pl.DataFrame:
     if len({len(each) for each in series}) > 1:
         lengths = ", ".join(f"{each.name!r} has {len(each):,}" for each in series)
         raise SqlrocError(f"the arrays differ in length: {lengths}. Give each one value for every row.")
-    indexed = [values for values in columns.values() if _is_pandas(values)]
+    indexed = [values for values in columns.values() if is_pandas(values, "Series")]
     for values in indexed[1:]:
         _check_order(indexed[0], values)
     return pl.DataFrame(series)
@@ -27,22 +26,18 @@ def as_columns(argument: str, value: Any, data: Any) -> Any:
     """The argument, with each array in it as an expression. One without a name takes the argument's."""
     if isinstance(value, list | tuple):
         return [as_columns(f"{argument}_{place}", each, data) for place, each in enumerate(value, start=1)]
-    if not (isinstance(value, np.ndarray | pl.Series | pa.Array | pa.ChunkedArray) or _is_pandas(value)):
+    if not (isinstance(value, np.ndarray | pl.Series | pa.Array | pa.ChunkedArray) or is_pandas(value, "Series")):
         return value
-    if not isinstance(data, pl.DataFrame | pa.Table | pa.RecordBatch) and not _is_pandas(data, "DataFrame"):
+    if not isinstance(data, pl.DataFrame | pa.Table | pa.RecordBatch) and not is_pandas(data, "DataFrame"):
         raise wrong_kind(argument, value, "a column's name, unless data is a frame in memory or a mapping of arrays")
     series = _as_series(str(getattr(value, "name", None) or argument), value)
     if len(series) != len(data):
         raise SqlrocError(
             f"{argument} has {len(series):,} values, but data has {len(data):,} rows. Give one for each row."
         )
-    if _is_pandas(value) and _is_pandas(data, "DataFrame"):
+    if is_pandas(value, "Series") and is_pandas(data, "DataFrame"):
         _check_order(data, value)
     return pl.lit(series)
-
-
-def _is_pandas(value: Any, kind: str = "Series") -> bool:
-    return "pandas" in sys.modules and isinstance(value, getattr(sys.modules["pandas"], kind))
 
 
 def _check_order(first: Any, second: Any) -> None:
@@ -55,8 +50,8 @@ def _check_order(first: Any, second: Any) -> None:
 
 
 def _as_series(name: str, values: Any) -> pl.Series:
-    if _is_pandas(values):
-        return frames.from_pandas(name, values).alias(name)
+    if is_pandas(values, "Series"):
+        return from_pandas(name, values).alias(name)
     if isinstance(values, np.ma.MaskedArray):
         values = pa.array(values.data, mask=np.ma.getmaskarray(values))
     if isinstance(values, np.ndarray) and values.shape[1:] == (1,):
