@@ -18,12 +18,17 @@ FROM query(
     || 'FROM query_table(' || sqlroc_text(grouped_rows) || ') AS r'
 );
 
+CREATE OR REPLACE MACRO sqlroc_is_zoned_midnight(written, day) AS
+substring(written, 1, 10) = day
+AND regexp_matches(written, '^[0-9]{4}-[0-9-]{5}[T ]00:00(:00([.]0+)?)? ?([+-][0-9]|Z|[A-Z][A-Za-z]{2})');
+
 -- The reference may be text, as for a date. It is never rounded to a value.
 CREATE OR REPLACE MACRO sqlroc_is_reference(value, reference) AS
 coalesce(
     value = try(cast_to_type(reference, value))
     AND sqlroc_bytes(value) IS NOT DISTINCT FROM sqlroc_bytes(try(cast_to_type(reference, value)))
-    AND (NOT sqlroc_is_integer(value) OR TRY_CAST(reference AS DOUBLE) % 1 = 0),
+    AND (NOT sqlroc_is_integer(value) OR TRY_CAST(reference AS DOUBLE) % 1 = 0)
+    OR sqlroc_is_text(value) AND sqlroc_is_zoned_midnight(CAST(value AS VARCHAR), CAST(reference AS VARCHAR)),
     false
 );
 
@@ -38,5 +43,9 @@ checked AS (
     QUALIFY sqlroc_expect(
         bool_or(is_reference) OVER (), 'reference', given.reference,
         'a value that occurs. ' || sqlroc_which_occur(across_value))
+    AND sqlroc_expect(
+        min(CASE WHEN is_reference THEN sqlroc_show(across_value) END) OVER (PARTITION BY grp)
+            IS NOT DISTINCT FROM max(CASE WHEN is_reference THEN sqlroc_show(across_value) END) OVER (PARTITION BY grp),
+        'reference', given.reference, 'one value. That day begins in several time zones, so give the whole text.')
 )
 FROM query_table(CASE WHEN sqlroc_is_view_source(source) THEN 'unchecked' ELSE 'checked' END);

@@ -6,7 +6,7 @@ regexp_extract(CAST(x AS VARCHAR), ':\d\d[\d.]* ?([+-]\d\d:?\d?\d?|[A-Z]\S*)\s*$
 CREATE OR REPLACE MACRO sqlroc_is_in_utc(x) AS
 CASE
     WHEN sqlroc_is_text(x) THEN regexp_full_match(sqlroc_written_zone(x), 'Z|UTC|GMT|[+-]00:?0*')
-    ELSE typeof(x) = 'TIMESTAMP WITH TIME ZONE'
+    ELSE typeof(x) IN ('TIMESTAMP WITH TIME ZONE', 'TIMESTAMPTZ_NS')
 END;
 
 CREATE OR REPLACE MACRO sqlroc_without_zone(x) AS

@@ -57,7 +57,8 @@ CREATE OR REPLACE MACRO sqlroc_is_moment(x) AS sqlroc_kind(x) = 'DATE' OR sqlroc
 CREATE OR REPLACE MACRO sqlroc_is_reference(value, reference) AS
 coalesce(
     CASE
-        WHEN sqlroc_is_varchar(value) THEN sqlroc_as_text(value) = reference
+        WHEN sqlroc_is_varchar(value)
+            THEN sqlroc_as_text(value) = reference OR sqlroc_is_zoned_midnight(sqlroc_as_text(value), reference)
         WHEN sqlroc_is_moment(value) THEN sqlroc_micros(value) = sqlroc_computed(CASE
             WHEN NOT regexp_matches(reference, '^[0-9]{4}-') THEN NULL
             WHEN sqlroc_written_zone(reference) = '' THEN epoch_us(TRY_CAST(reference AS TIMESTAMP))

@@ -25,6 +25,7 @@ SHARED_ROWS = "sqlroc_scored_by_all"
 PROBABILITIES = (0.0, 1.0)
 LABEL = "sqlroc_outcome"
 SQUARED_WEIGHT = "sqlroc_squared_weight"
+IS_IN_UTC = "sqlroc_in_utc"
 INTERVALS = ["recall_low", "recall_high", "specificity_low", "specificity_high"]
 COUNTS = ["tp", "fp", "fn", "tn"]
 MOST_IN_MEMORY = 30_000_000  # rows; more stay in a table, which can spill to disk
@@ -93,6 +94,8 @@ class Evaluation:
                 results[function] = rows.select(*self.key_columns(), "threshold", *measures, *figures)
         if request.reference:
             self._compare_periods()
+        if request.period and self.con.execute(f"SELECT 1 FROM {TABLE} WHERE {IS_IN_UTC} LIMIT 1").fetchall():
+            results["periods"] = pl.DataFrame({"period_time_zone": [request.time_zone]})
 
     def overall(self) -> "Evaluation":
         """The same on all rows together."""
@@ -285,9 +288,10 @@ def evaluate(request: Request, *, on_step: Callable[[str], None]) -> Iterator[Ev
     if request.period:
         if PERIOD in map(str.lower, columns):
             raise SqlrocError("--period adds the column 'period', so no other option may name one so. Rename it.")
-        moment = needs.add(request.period[0], "key")
+        moment = needs.add(request.period[0], "clock")
         clock = f"sqlroc_clock({literal(request.period[0])}, {moment}, {literal(request.time_zone)})"
         columns[PERIOD] = periods.of_moment(clock, request.period[1], "{}")
+        columns[IS_IN_UTC] = f"sqlroc_is_in_utc({moment})"
     on_step("reading")
     with translated_errors(), ExitStack() as cleanup:
         source = cleanup.enter_context(open_source(request.file, needs, None, request.table, request.encoding))

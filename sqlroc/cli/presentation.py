@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from sqlroc.catalog.periods import UTC
 from sqlroc.cli.evaluation import Evaluation
 
 MISSING = "-"
@@ -274,6 +275,11 @@ def notes(evaluation: Evaluation) -> list[str]:
             for score in request.scores
             if score not in evaluation.given_thresholds
         ]
+    if "periods" in evaluation.results:
+        hint = " For local days, give --time-zone, such as Europe/Berlin." * (request.time_zone == UTC)
+        found.append(f"Times that have no local zone fall in the periods of {request.time_zone}.{hint}")
+    elif request.time_zone != UTC:
+        found.append("--time-zone changes nothing here: no time is in UTC, so each falls in its own day.")
     if not request.has_intervals:
         found.append("Intervals on weighted rows need --weight-kind: frequency or sampling.")
     found.append(

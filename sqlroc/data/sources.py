@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
@@ -34,7 +35,7 @@ Data: TypeAlias = (
     " | str | os.PathLike[str]"
 )
 Column: TypeAlias = str | pl.Expr | pl.Series | np.ndarray[Any, Any]
-Role: TypeAlias = Literal["label", "number", "key"]
+Role: TypeAlias = Literal["label", "number", "key", "clock"]  # A clock is a time, to be read in its own zone.
 
 
 @dataclass
@@ -142,8 +143,8 @@ def _from_name(
     if kind == "Parquet":
         dataset = parquet.Dataset(con, parts)
         chosen, rest = _choose(dataset.names, needs), _rest(dataset.names, needs)
-        halves: dict[str, pl.DataType] = {alias: pl.Float16() for alias in chosen if chosen[alias] in dataset.halves}
-        return Source(con, dataset.query(chosen | rest, needs.roles), rest, halves)
+        dtypes = {alias: lost for alias, name in chosen.items() if (lost := dataset.lost_type(name)) is not None}
+        return Source(con, dataset.query(chosen | rest, needs.roles), rest, dtypes)
     frame = files.scan(
         parts, needs.names(), _scratch(cleanup), numbers=needs.names("number"), labels=needs.names("label"),
         classes=[str(each) for each in needs.classes], whole=needs.whole, sheet=table, encoding=encoding,
@@ -257,6 +258,23 @@ def meet_half_floats(source: Source, scores: Iterable[str | None], thresholds: I
         meanings = f"map({literal(nearest.keys())}, {literal(nearest.values())})"
         met = ", ".join(f"CAST(coalesce({meanings}[{alias}], {alias}) AS FLOAT) AS {alias}" for alias in halves)
         source.query, source.view = Sql(f"SELECT * REPLACE ({met}) FROM ({source.query})"), None
+
+
+def in_own_zone(source: Source, alias: str, value: object) -> object:
+    """A date or time without a zone, as one in the column's. DuckDB would take it for one in the connection's."""
+    kind = source.dtypes.get(alias)
+    if not (isinstance(kind, pl.Datetime) and kind.time_zone and isinstance(value, str | date)):
+        return value
+    try:
+        clock = datetime.fromisoformat(str(value).strip())
+    except ValueError:
+        return value
+    if clock.tzinfo:
+        return clock
+    moment = pl.Series([clock]).dt.replace_time_zone(kind.time_zone, ambiguous="null", non_existent="null")
+    if moment.has_nulls():
+        raise SqlrocError(f"clocks in {kind.time_zone} skip or repeat {clock}. Give the time with its offset.")
+    return moment.item()
 
 
 def lend(con: Connection, frame: pl.DataFrame, cleanup: ExitStack) -> str:

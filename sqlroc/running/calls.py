@@ -11,7 +11,7 @@ from sqlroc.catalog.declarations import PYTHON_ONLY, Declaration, Role
 from sqlroc.catalog.names import listed, refuse_clashes
 from sqlroc.catalog.quoting import Sql, literal
 from sqlroc.data import arrays
-from sqlroc.data.sources import Needs, Source, lend, meet_half_floats, open_source
+from sqlroc.data.sources import Needs, Source, in_own_zone, lend, meet_half_floats, open_source
 from sqlroc.errors import SqlrocError, translated_errors
 from sqlroc.running import cutoffs, own_metrics, plans
 from sqlroc.running.labels import label_expression
@@ -120,6 +120,8 @@ def _resolve(found: Call, models: list[Model], positive: Any, negative: Any, cle
     for name in function.having(Role.OUTCOME):
         weight = arguments.get("weight")
         arguments[name] = label_expression(source.con, source.query, arguments[name], weight, positive, negative)
+    if "across" in arguments and "reference" in arguments:
+        arguments["reference"] = in_own_zone(source, arguments["across"], arguments["reference"])
     for name in function.having(Role.TABLE):
         keys = {key: found.needs.name(key) for key in arguments.get(f"{name}_by", arguments["group_by"])}
         tables = cutoffs.of_each_model(arguments[name], [model.name for model in models], keys)

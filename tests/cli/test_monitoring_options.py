@@ -1,9 +1,12 @@
 """evaluate's periods and requirements."""
 
 import json
-from datetime import date
+from datetime import UTC, date, datetime
 
+import duckdb
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from support import close, predictions
 from typer.testing import CliRunner
@@ -54,6 +57,43 @@ def test_a_time_falls_in_its_own_day_unless_it_is_in_utc(evaluate, moment, by_de
     for options, period in [([], by_default), (["--time-zone", "asia/tokyo"], in_tokyo)]:
         printed = evaluate(FRAME.with_columns(at=pl.lit(moment)), *MONTHLY, *options, "--format", "json").stdout
         assert [row["period"] for row in json.loads(printed)["auc"]] == [period]
+
+
+def by_month(path, *options):
+    arguments = ["evaluate", str(path), "--label", "y", "--score", "s", *MONTHLY, *options]
+    return CliRunner().invoke(app, arguments, catch_exceptions=False).stdout
+
+
+@pytest.mark.parametrize(
+    ("zones", "months"),
+    [(["Europe/Berlin"], [2]), (["+00:45"], [2]), (["-03:30"], [1]), (["UTC"], [1]), (["+00:00", "+01:00"], [1, 2])],
+)
+def test_a_parquet_column_keeps_its_zone(tmp_path, zones, months):
+    for number, zone in enumerate(zones):
+        moments = pa.array([datetime(2026, 1, 31, 23, 30, tzinfo=UTC)] * 2, pa.timestamp("ns", zone))
+        pq.write_table(pa.table({"y": [0, 1], "s": [0.1, 0.9], "at": moments}), tmp_path / f"{number}.parquet")
+    found = json.loads(by_month(tmp_path, "--format", "json"))
+    assert [row["period"] for row in found["auc"]] == [f"2026-0{month}-01" for month in months]
+    assert ("periods" in found) == (zones == ["UTC"])
+
+
+@pytest.mark.parametrize(("zone", "period"), [("UTC", "2026-01-01"), ("Europe/Berlin", "2026-02-01")])
+def test_the_output_names_the_zone_that_decided(tmp_path, zone, period):
+    with duckdb.connect(path := tmp_path / "rows.duckdb") as con:
+        con.execute(
+            """CREATE TABLE t AS SELECT i y, i s, TIMESTAMPTZ '2026-02-01 00:00:00+01' "at" FROM range(2) r(i)"""
+        )
+    options = ["--time-zone", zone] * (zone != "UTC")
+    found = json.loads(by_month(path, *options, "--format", "json"))
+    assert (found["auc"][0]["period"], found["periods"]) == (period, [{"period_time_zone": zone}])
+    assert by_month(path, *options, "--format", "csv").endswith(f",{zone}\n")
+    assert f"periods of {zone}." in by_month(path, *options, "--html", str(tmp_path / "report.html"))
+    assert f"periods of {zone}." in (tmp_path / "report.html").read_text()
+
+
+def test_a_time_zone_without_effect_is_pointed_out(evaluate):
+    assert "changes nothing" in evaluate(FRAME, *MONTHLY, "--time-zone", "Asia/Tokyo").stdout
+    assert "--time-zone" not in evaluate(FRAME, *MONTHLY).stdout
 
 
 @pytest.mark.parametrize(

@@ -120,3 +120,8 @@ def test_references_among_times_with_a_zone(engine, reference):
     query = query_for(engine, frame, "score_stability", score="s", across="utc", reference=reference)
     found = engine.run(f"SELECT psi FROM ({query}) AS result")
     assert sorted(found["psi"]) == close(sorted(sqlroc.score_stability(frame, "s", "utc", reference)["psi"]))
+
+
+def test_a_day_names_its_midnight_in_text_with_an_offset(engine):
+    frame = predictions(n=100).with_columns(local=pl.format("2025-0{}-01T00:00:00+01:00", "fold"))
+    compare(engine, frame, "score_stability", score="s", across="local", reference="2025-02-01")

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sqlroc.catalog.quoting import Sql, literal
+from sqlroc.data import frames
 from sqlroc.data.files import cells, paths
 from sqlroc.data.files.columns import Columns, differing
 from sqlroc.database.storage import Connection
@@ -19,6 +20,7 @@ from sqlroc.errors import SqlrocError
 INTEGER = r"[A-Z]*INT(EGER)?"
 NUMBER = rf"{INTEGER}|FLOAT|DOUBLE|DECIMAL\(.*\)"
 TIME = r"DATE|TIMESTAMP(_\w+)?"
+UTC = ("UTC", "Etc/UTC", "+00:00")
 
 
 @dataclass
@@ -46,14 +48,31 @@ class Dataset:
             except pa.ArrowException as error:
                 raise SqlrocError(f"cannot read {file} as Parquet: {error}") from error
             self.by_schema.setdefault(schema, []).append(file)
-        self.halves = {name for schema in self.by_schema for name, kind in schema if kind == pa.float16()}
         headers = [[name for name, _ in schema] for schema in self.by_schema]
         self.columns = Columns(headers, map(paths.folder_columns, files))
         self.names = self.columns.names
 
+    def lost_type(self, name: str) -> pl.DataType | None:
+        """The column's type, where DuckDB has none like it: a half float, or a time in one zone."""
+        kinds = self._kinds(name)
+        if pa.float16() in kinds:
+            return pl.Float16()
+        zone, *others = {_zone(kind) for kind in kinds} or {None}
+        return pl.Datetime("us", frames.zone_name(zone)) if zone and not others else None
+
+    def _kinds(self, name: str) -> set[pa.DataType]:
+        return {
+            schema[at][1] for schema in self.by_schema for at in self.columns.places(name, [each for each, _ in schema])
+        }
+
     def query(self, chosen: Mapping[str, str], roles: Mapping[str, str]) -> Sql:
         """`chosen` gives the column for each alias. Those without a role are only passed along."""
         tables, found = [], []
+        local = {
+            alias
+            for alias, name in chosen.items()
+            if roles.get(alias) == "clock" and any(_zone(kind) not in (None, *UTC) for kind in self._kinds(name))
+        }
         for schema, files in self.by_schema.items():
             tables.append(f"{read(*files)} AS sqlroc_file({', '.join(f'c{at}' for at in range(len(schema)))})")
             kinds = self.con.sql(f"FROM {tables[-1]}").types
@@ -65,6 +84,8 @@ class Dataset:
                     if others:
                         self._require_equal(name, places, tables[-1])
                     columns[alias] = None if schema[at][1] == pa.null() else Column(f"c{at}", str(kinds[at]), files[0])
+                    if alias in local and (zone := _zone(schema[at][1])):
+                        columns[alias] = Column(_clock(f"c{at}", zone), "TIMESTAMP", files[0])
                 else:
                     columns[alias] = self._from_folders(name, files)
             found.append(columns)
@@ -90,6 +111,17 @@ class Dataset:
         by_file = dict(zip(self.files, values["value"].cast(pl.String), strict=True))
         listed = f"CAST({literal([by_file[file] for file in files])} AS {kind}[])"
         return Column(f"{listed}[CAST(file_index AS BIGINT) + 1]", kind, f"the folders of {next(iter(files))}")
+
+
+def _zone(kind: pa.DataType) -> str | None:
+    return kind.tz if pa.types.is_timestamp(kind) else None
+
+
+def _clock(instant: str, zone: str) -> str:
+    """SQL for the local time in a zone, which is a name or an offset."""
+    if zone.startswith(("+", "-")):
+        return f"timezone('UTC', {instant}) {zone[0]} CAST({literal(zone[1:] + ':00')} AS INTERVAL)"
+    return f"timezone({literal(zone)}, {instant})"
 
 
 def _of_one_type(name: str, role: str | None, columns: list[Column | None]) -> list[str]:
