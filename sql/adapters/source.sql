@@ -70,7 +70,9 @@ WITH cells AS (
 short_cells AS (SELECT name, trim(value) AS value, count(*) AS n FROM cells WHERE strlen(value) <= 12 GROUP BY ALL)
 SELECT path || ' has a row named ' || value || '. Remove it or, if it is a case, read the file in a CTE.' AS fault
 FROM short_cells
-WHERE regexp_matches(value, '(?i)^(grand |sub)?totals?:?$') AND n <= (SELECT count(*) FROM glob(path))
+WHERE regexp_matches(value, '(?i)^(grand |sub-?)totals?:?$')
+    OR regexp_matches(value, '(?i)^(totals?|sum|mean|average|avg|overall):?$')
+        AND n <= (SELECT count(*) FROM glob(path))
 UNION ALL
 SELECT 'the column ' || name || ' has both ' || min(value) || ' and ' || max(value)
     || ', which DuckDB reads as one number. Read the file in a CTE, with that column as VARCHAR or DOUBLE.'

@@ -2,6 +2,10 @@
 
 import gzip
 import json
+import re
+import subprocess
+import sys
+import warnings
 
 import polars as pl
 import pytest
@@ -162,53 +166,48 @@ MORE = "5,B,0,0.3 / 6,B,1,0.8 / 7,B,0,0.1"
 
 
 @pytest.mark.parametrize(
-    ("content", "counts"),
+    ("content", "counts", "named"),
     [
-        (f"{CASES} / Total,,,2.1", [4]),
-        (f"{CASES} / Total,,1,2.1 / ,,,", [4]),
-        (f"{CASES} / ,,1,2.1", [4]),
-        (f"{CASES} / ,,Total,2.1", [4]),
-        (f"{CASES} / Sum:,,1,2.1 / Mean,,0.25,0.53", [4]),
-        (f"{CASES} / Grand Total,,0.25,0.525", [4]),
-        (f"{NAMED} / TOTAL,all,1,2.1", [4]),
-        (f"{CASES} / ,A Total,1,2.1 / {MORE} / ,B Total,1,1.2 / ,Grand total,2,3.3", [4, 3]),
-        (f"{CASES} / ,,1,2.1 / {MORE} / ,,1,1.2 / ,,2,3.3", [4, 3]),
-        (CASES.replace("s / ", "s / Total,,1,2.1 / "), [4]),
-        (f"{NAMED} / Mean,all,0.25,0.525", [4]),
-        (CASES.replace("A", "mean"), [4]),
-        ("city,id,y,s / sum,a,1,0.9 / sum,b,0,0.2 / sum,c,0,0.4 / sum,d,0,0.6 / sum,Total,1,2.1", [4]),
-        (f"{CASES} / 5,,1,0.7", [4, 1]),
-        (f"{NAMED} / Total,A,1,0.7", [5]),
-        (f"{NAMED} / Total,A,1,0.7 / Total,A,0,0.3 / e,A,0,0.1", [7]),
-        ("id,city,y,s / Total,,1,0.7 / 1,A,0,0.2", [1, 1]),
+        (f"{CASES} / Total,,,2.1", [4], ["Total, , , 2.1"]),
+        (f"{CASES} / Total,,1,7.5 / ,,,", [4], ["Total, , 1, 7.5"]),
+        (f"{CASES} / ,, Total ,2.1", [4], ["Total, 2.1"]),
+        (f"{NAMED} / Sum:,A,1,2.1 / Mean,A,0.25,0.53", [4], ["Sum:, A, 1, 2.1", "Mean, A, 0.25, 0.53"]),
+        (f"{NAMED} / TOTAL,all,1,0.4", [4], ["TOTAL, all, 1, 0.4"]),
+        (CASES.replace("s / ", "s / Total,,1,2.1 / "), [4], ["Total, , 1, 2.1"]),
+        (f"{CASES} / Subtotal,A,1,2.1 / {MORE}", [4, 3], ["Subtotal, A, 1, 2.1"]),
+        (f"{CASES} / Total,,1,2.1 / {MORE} / Total,,1,1.2", [4, 3], ["Total, , 1, 2.1", "Total, , 1, 1.2"]),
+        (
+            f"{CASES} / 4,A Total,1,2.1 / {MORE} / 3,B Total,1,1.2 / 7,Grand total,2,3.3",
+            [4, 3],
+            ["4, A Total, 1, 2.1", "3, B Total, 1, 1.2", "7, Grand total, 2, 3.3"],
+        ),
+        (f"{CASES} / Total,A,1,2.1".replace("A", "sum"), [4], ["Total, sum, 1, 2.1"]),
+        ("y,s,city / 0,10,A / 0,20,A / 1,30,A / 1,60,A", [4], []),
+        (f"{NAMED} / Total Wine,A,1,2.1", [5], []),
+        (f"{CASES} / ,Colgate Total,1,2.1", [4, 1], []),
+        (CASES.replace("A", "mean"), [4], []),
+        (f"{CASES} / ,average,1,0.7 / {MORE} / ,average,0,0.1", [4, 3, 2], []),
+        (f"{CASES} / ,total,1,0.7 / ,total,0,0.1", [4, 2], []),
+        (f"{NAMED} / Total,A,1,2.1 / e,A,0,0.1", [6], []),
+        (f"{NAMED} / Total,A,1,0.7 / e,A,0,0.1 / Total,A,0,0.3", [7], []),
     ],
 )
-def test_totals_are_no_cases(tmp_path, content, counts):
+def test_totals_are_left_out_and_named(tmp_path, content, counts, named):
     path = written(tmp_path, content)
     book = write_book(tmp_path / "rows.xlsx", {"data": [line.split(",") for line in content.split(" / ")]})
     for file in (path, book):
-        found = sqlroc.auc(file, "y", "s", group_by="city")
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", UserWarning)
+            found = sqlroc.auc(file, "y", "s", group_by="city")
         assert (found["n_pos"] + found["n_neg"]).to_list() == counts
         assert found["n_missing"].sum() == 0
+        assert [row for each in caught for row in re.findall("'(.*?)'", str(each.message))] == named
 
 
-@pytest.mark.parametrize(
-    ("content", "row"),
-    [
-        (f"{CASES} / Total,,1,7.5", "Total, , 1, 7.5"),
-        (f"{NAMED} / Total,A,,7.5", "Total, A, , 7.5"),
-        (f"{NAMED} / e,A,1,2.1", "e, A, 1, 2.1"),
-        (f"{NAMED} / Total,A,0,0.1 / Total,A,1,2.2", "Total, A, 1, 2.2"),
-        ("id,y,s / a,0,0.4 / b,0,0.7 / c,0,0.3 / average,0,0.5 / d,1,0.9", "average, 0, 0.5"),
-        ("id,y,s / a,no,1 / b,yes,2 / c,no,3 / Total,yes,6", "Total, yes, 6"),
-        ("id,y,s / a,0,1 / b,1,2 / Total,1,3", "Total, 1, 3"),
-    ],
-)
-def test_a_row_that_may_be_a_total_is_named(tmp_path, content, row):
-    with pytest.raises(sqlroc.SqlrocError, match=f"'{row}' may be a total"):
-        sqlroc.auc(written(tmp_path, content), "y", "s")
-
-
-def test_a_total_of_labels_beside_a_mean_score_is_no_case(tmp_path):
-    (tmp_path / "rows.csv").write_text("id,y,s\na,1,0.9\nb,0,0.2\nc,0,0.3\nd,0,0.2\nTotal,1,0.4\n")
-    assert sqlroc.auc(tmp_path / "rows.csv", "y", "s")["n_pos"].item() == 1
+def test_the_command_names_a_totals_row_once(tmp_path):
+    path = written(tmp_path, f"{CASES} / Total,,1,2.1")
+    command = [sys.executable, "-m", "sqlroc", "evaluate", path, "--label=y", "--score=s", "--format=json"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    (line,) = done.stderr.splitlines()
+    assert f"left out of {path} as totals: 'Total, , 1, 2.1'" in line
+    assert json.loads(done.stdout)

@@ -65,7 +65,12 @@ def test_one_name_is_never_read_for_another(stored, tmp_path):
 
 @pytest.mark.parametrize(
     ("rows", "message"),
-    [("a,1,0.4\nb,0,0.2\nTotal,1,0.6", "has a row named Total"), ("a,1.1,0.4\nb,1.10,0.2", "both 1.1 and 1.10")],
+    [
+        ("a,1,0.4\nb,0,0.2\nTotal,1,0.6", "has a row named Total"),
+        ("a,1,0.4\nb,0,0.2\nMean,0.5,0.3", "has a row named Mean"),
+        ("a,1,0.4\nSubtotal,1,0.4\nb,0,0.2\nSubtotal,0,0.2", "has a row named Subtotal"),
+        ("a,1.1,0.4\nb,1.10,0.2", "both 1.1 and 1.10"),
+    ],
 )
 def test_what_types_would_hide_is_refused(stored, tmp_path, rows, message):
     (tmp_path / "rows.csv").write_text(f"id,y,s\n{rows}\n")

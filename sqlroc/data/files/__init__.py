@@ -39,7 +39,7 @@ def scan(
     for file, table in tables.items():
         places = {name: columns.places(name, table.header) for name, _ in chosen.values()}
         with readers.named_errors(file):
-            text = _cases(table, {name: places[asked[name]] for name in wanted}, numbers, labels)
+            text = _cases(table, {name: places[asked[name]] for name in wanted}, file)
         selection = {
             alias: pl.nth(places[name][repeat])
             if repeat < len(places[name])
@@ -64,9 +64,7 @@ def _chosen(columns: Columns, asked: dict[str, str], whole: bool) -> dict[str, t
     return chosen
 
 
-def _cases(
-    table: TextTable, places: dict[str, list[int]], numbers: Collection[str], labels: Collection[str]
-) -> pl.LazyFrame:
+def _cases(table: TextTable, places: dict[str, list[int]], file: Path) -> pl.LazyFrame:
     """Trimmed rows, without empty ones and totals. One pass refuses a faulty table, and looks for signs of totals."""
     if table.may_have_totals and not any(places.values()):
         raise Unreadable(f"it has no header that names {listing(list(places))}. Add one, or leave the file out.")
@@ -78,13 +76,12 @@ def _cases(
         if found[1:]:
             first, *others = (pl.nth(at).str.strip_chars().fill_null("") for at in found)
             faults[differing(name, found)] = pl.any_horizontal((first != other).any() for other in others)
-    scores = [at for name in numbers for at in places[name][:1]]
-    hints = totals.hints(scores, len(table.header)) if table.may_have_totals else {}
+    hints = totals.hints(len(table.header)) if table.may_have_totals else {}
     if not faults and not hints:
         return text
     signs = table.rows.select(**faults, **hints).collect(engine="streaming").row(0, named=True)
     for cause in faults:
         if signs[cause]:
             raise Unreadable(cause)
-    measures = sorted({at for name in (*numbers, *labels) for at in places[name][:1]})
-    return totals.without(text, measures) if any(signs.values()) else text
+    marked = [at for at, hint in enumerate(hints) if signs[hint]]
+    return totals.without(text, marked, file) if marked else text
