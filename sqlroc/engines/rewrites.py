@@ -4,7 +4,7 @@ import re
 
 from sqlglot import exp
 
-from sqlroc.engines.chain import Chain, joined
+from sqlroc.engines.chain import Chain, is_users, joined, sources
 from sqlroc.engines.constants import is_constant, is_null
 
 _ACTIVE = re.compile(r"(\\|(?<=\$)\{|\{(?=[{%#]))")
@@ -69,6 +69,28 @@ def extremes_skip_nulls(chain: Chain) -> None:
         return type(extreme)(this=first, expressions=others, ignore_nulls=False)
 
     chain.replace((exp.Least, exp.Greatest), skipping)
+
+
+def common_key_types(chain: Chain) -> None:
+    """Two of the user's tables may hold one key in two types, which differ once they are in an array or are text.
+
+    A CASE has the type that suits both of its branches, and the engine drops the dead one before it plans the join.
+    """
+    tables: dict[str, set[str]] = {}  # those of the user that each step reads
+
+    def read_by(source: exp.Expr) -> set[str]:
+        return {source.sql()} if is_users(source) else tables.get(source.name, set())
+
+    for name, select in chain.selects():
+        tables.setdefault(name, set()).update(*map(read_by, sources(select)))
+        for join in select.args.get("joins") or []:
+            if read_by(join.this) - read_by(sources(select)[0]):
+                for match in list(join.find_all(exp.NullSafeEQ)):
+                    left, right = (
+                        exp.case().when(exp.convert(is_left), match.left).else_(match.right)
+                        for is_left in (True, False)
+                    )
+                    match.replace(exp.NullSafeEQ(this=left, expression=right))
 
 
 def joins_by_text(chain: Chain) -> None:

@@ -30,6 +30,7 @@ def declared(frame, types):
 
 STANDARD_TYPES = {
     pl.Boolean(): "boolean",
+    pl.Int32(): "integer",
     pl.Int64(): "bigint",
     pl.Float64(): "double precision",
     pl.Float32(): "real",
@@ -223,6 +224,7 @@ class ZetaSql:
 
     def load(self, frame, name="my scores"):
         types = {pl.Boolean: "BOOL", pl.Int64: "INT64", pl.String: "STRING", pl.Date: "DATE", pl.Decimal: "BIGNUMERIC"}
+        types[pl.Int32] = "INT64"
         columns = []
         for number, (column, kind) in enumerate(frame.schema.items()):
             moment = "TIMESTAMP" if kind == UTC_MOMENT else "DATETIME" if kind == MOMENT else "FLOAT64"

@@ -39,6 +39,7 @@ def distinct_names(chain: Chain) -> None:
                     column.set("table", exp.to_identifier(source.alias))
 
 
+# Without common_key_types: in an outer join, each side of the equality may read one table only.
 BIGQUERY = Dialect(
     "bigquery",
     macro_files=(*DISTRIBUTED_FILES, "bigquery.sql"),

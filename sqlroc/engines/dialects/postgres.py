@@ -5,7 +5,7 @@ from typing import TypeGuard
 from sqlglot import exp
 
 from sqlroc.engines.chain import Chain, bracketed, is_users, sources
-from sqlroc.engines.rewrites import inert_text, plain_numbers
+from sqlroc.engines.rewrites import common_key_types, inert_text, plain_numbers
 from sqlroc.engines.translation import Dialect
 
 
@@ -81,6 +81,6 @@ def compute_once(chain: Chain) -> None:
 POSTGRES = Dialect(
     "postgres",
     macro_files=("warehouse.sql", "postgres.sql"),
-    passes=(plain_numbers, inert_text, hashable_joins, own_functions, compare_first, compute_once),
+    passes=(plain_numbers, inert_text, common_key_types, hashable_joins, own_functions, compare_first, compute_once),
     has_views=True,
 )

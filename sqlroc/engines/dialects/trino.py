@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from sqlroc.engines.chain import Chain
-from sqlroc.engines.rewrites import extremes_skip_nulls, joins_by_text
+from sqlroc.engines.rewrites import common_key_types, extremes_skip_nulls, joins_by_text
 from sqlroc.engines.translation import DISTRIBUTED_FILES, DISTRIBUTED_PASSES, Dialect
 
 
@@ -22,5 +22,5 @@ def long_lists_as_text(chain: Chain) -> None:
 TRINO = Dialect(
     "trino",
     macro_files=(*DISTRIBUTED_FILES, "lambdas.sql", "trino.sql"),
-    passes=(*DISTRIBUTED_PASSES, extremes_skip_nulls, joins_by_text, long_lists_as_text),
+    passes=(*DISTRIBUTED_PASSES, extremes_skip_nulls, common_key_types, joins_by_text, long_lists_as_text),
 )
