@@ -61,3 +61,9 @@ def test_a_confidence_needs_a_minimum():
 def test_your_own_metric_has_the_same_guarantee():
     own = RECALL | {"maximize": lambda tp, fp, fn, tn: tn / (tn + fp)}
     assert_same(sqlroc.best_cutoff(FRAME, "y", "b", **own), sqlroc.best_cutoff(FRAME, "y", "b", **RECALL))
+
+
+@pytest.mark.parametrize("confidence", [0.05, 0.5, 1])
+def test_a_confidence_must_be_above_a_half_and_below_one(confidence):
+    with pytest.raises(sqlroc.SqlrocError, match=r"confidence is .* between 0\.5 and 1"):
+        sqlroc.best_cutoff(FRAME, "y", "s", **RECALL | {"confidence": confidence})
