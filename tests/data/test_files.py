@@ -204,6 +204,12 @@ def test_totals_are_left_out_and_named(tmp_path, content, counts, named):
         assert [row for each in caught for row in re.findall("'(.*?)'", str(each.message))] == named
 
 
+def test_a_note_below_a_totals_row_does_not_hide_it(tmp_path):
+    with pytest.warns(UserWarning, match="'Total, A, 1, 2.1'"):
+        found = sqlroc.auc(written(tmp_path, f"{NAMED} / Total,A,1,2.1 / Source: the shop,,,"), "y", "s")
+    assert found.select("n_pos", "n_neg").row(0) == (1, 3)
+
+
 def test_the_command_names_a_totals_row_once(tmp_path):
     path = written(tmp_path, f"{CASES} / Total,,1,2.1")
     command = [sys.executable, "-m", "sqlroc", "evaluate", path, "--label=y", "--score=s", "--format=json"]

@@ -25,7 +25,7 @@ def without(text: pl.LazyFrame, columns: Sequence[int], file: Path) -> pl.LazyFr
     is_alone = pl.len().over("column", "word") == 1
     ends_blocks = (pl.col("has_gap").all() & (rows.diff() > 1).all()).over("column", "word")
     suspects = marks.filter(pl.col("is_sure") | is_alone | (pl.col("word").str.starts_with("total") & ends_blocks))
-    is_at_foot = rows.rank("dense", descending=True) == pl.col("height") - rows
+    is_at_foot = rows.rank("dense", descending=True) == pl.col("from_end")
     totals = suspects.filter(pl.col("is_sure") | pl.col("has_gap") | is_at_foot)[ROW].to_list()
     if not totals:
         return text
@@ -44,5 +44,7 @@ def _marks(text: pl.LazyFrame, at: int) -> pl.LazyFrame:
     # Above its "Grand Total", Excel calls each subtotal "<group> Total".
     is_sure = word.str.contains("^sub-?totals?$") | (word.str.ends_with(" total") & (word == "grand total").any())
     has_gap = pl.any_horizontal(pl.all().is_null() & (pl.all().count() * 2 > pl.len()))
-    facts = text.select(column=pl.lit(at), word=word, is_sure=is_sure, has_gap=has_gap, height=pl.len())
+    is_note = (pl.sum_horizontal(pl.all().is_not_null()) == 1) & ~pl.coalesce(pl.all()).str.contains(WORD)
+    from_end = (~is_note).cum_sum(reverse=True)
+    facts = text.select(column=pl.lit(at), word=word, is_sure=is_sure, has_gap=has_gap, from_end=from_end)
     return facts.with_row_index(ROW).filter(pl.col("is_sure") | pl.col("word").str.contains(WORD))
