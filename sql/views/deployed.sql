@@ -1,4 +1,3 @@
-, sqlroc_deployed AS (SELECT {cutoff_columns} FROM {cutoffs})
 SELECT
     {groups}{finite_threshold}, tp, fp, fn, tn, n, n_missing, accuracy, error_rate, baseline_accuracy,
     "precision", recall, specificity, fpr, fnr, npv, f1, balanced_accuracy, mcc, kappa,

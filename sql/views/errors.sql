@@ -1,2 +1,3 @@
-SELECT {row_columns}, error_type, margin
+-- The source may well have a column named threshold.
+SELECT {row_columns}, error_type, margin, {threshold} AS threshold_used
 FROM misclassified('{judged}', {label}, {score}{options})

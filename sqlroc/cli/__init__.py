@@ -16,7 +16,7 @@ from typer.core import TyperCommand, TyperOption
 
 import sqlroc
 from sqlroc import interrupts
-from sqlroc.catalog import macros
+from sqlroc.catalog import macros, periods
 from sqlroc.catalog.names import listing
 from sqlroc.cli import evaluation, formats, requirements, termination
 from sqlroc.cli.request import Request
@@ -182,7 +182,8 @@ def views(
     group_by: GroupBy = None,
     period: Period = None,
     reference: Reference = None,
-    cutoffs: Annotated[str | None, option("A table of deployed cutoffs to judge.", metavar="TABLE")] = None,
+    time_zone: TimeZone = None,
+    cutoffs: Annotated[str | None, option("A table of deployed cutoffs to judge rows at.", metavar="TABLE")] = None,
     weight: Weight = None,
     weight_kind: WeightKind = None,
     lower_is_positive: Lower = False,
@@ -192,6 +193,9 @@ def views(
     materialize: Annotated[
         bool, typer.Option("--materialize", help="Store tables, not views. Repeat it to refresh.")
     ] = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Replace views that were made from another table.")
+    ] = False,
 ) -> None:
     """Create views for a BI tool: summary, curves, cutoffs, costs and errors."""
     with progress():
@@ -200,9 +204,11 @@ def views(
             group_by=group_by or (),
             period=column_and_unit(period), weight=weight, weight_kind=weight_kind, lower_is_positive=lower_is_positive,
             threshold=threshold, cost_fp=number_or_column(cost_fp), cost_fn=number_or_column(cost_fn),
-            cutoffs=cutoffs, reference=reference, materialize=materialize,
+            cutoffs=cutoffs, reference=reference, time_zone=time_zone, materialize=materialize, replace=replace,
         )  # fmt: skip
     print(f"Created {'tables' if materialize else 'views'} in {database}:", *names, sep="\n  ")
+    if period:
+        print(f"Times with a zone count in {periods.zone_named(time_zone, column_and_unit(period))}.")
     if not opens_in_duckdb_1_4(database):
         print(
             f"Note: {database} has a file format too new for DuckDB 1.4, which many BI drivers use. "

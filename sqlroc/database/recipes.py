@@ -7,9 +7,10 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from sqlroc.catalog import periods
 from sqlroc.catalog.macros import MARK
 from sqlroc.catalog.quoting import Sql, identifier, literal
-from sqlroc.database.view_queries import ViewSpec
+from sqlroc.database.view_queries import ViewSpec, reads_cutoffs
 from sqlroc.running.labels import label_among
 
 _OPENING = "Made by create_views from "
@@ -39,6 +40,8 @@ class Recipe:
     reference: str | None = None
     cutoffs: list[str] | None = None  # the parts of its name
     cutoffs_by: list[str] = field(default_factory=list)
+    cutoffs_model: str | None = None
+    time_zone: str = periods.UTC
 
     @classmethod
     def from_comment(cls, comment: str) -> "Recipe | None":
@@ -54,7 +57,8 @@ class Recipe:
     def of_view(self, view: str) -> "Recipe":
         """Each view records only what it uses of what not all views use."""
         unused: dict[str, Any] = {} if view == "errors" else {"shown": []}
-        unused |= {} if view == "deployed" else {"cutoffs": None, "cutoffs_by": []}
+        if not reads_cutoffs(view, self.threshold):
+            unused |= {"cutoffs": None, "cutoffs_by": [], "cutoffs_model": None}
         return replace(self, view=view, **unused)
 
     def comment(self) -> str:
@@ -70,6 +74,8 @@ class Recipe:
             score=identifier(self.score),
             group_by=self.group_by,
             period=self.period,
+            time_zone=self.time_zone,
+            clock=periods.IN_UTC if self.time_zone == periods.UTC else periods.IN_ZONE,
             weight=weight,
             weight_kind=self.weight_kind,
             lower_is_positive=self.lower_is_positive,
@@ -80,10 +86,11 @@ class Recipe:
             reference=self.reference,
             cutoffs=identifier(*self.cutoffs) if self.cutoffs else None,
             cutoffs_by=self.cutoffs_by,
+            cutoffs_model=self.cutoffs_model,
         )
 
     def _plain_columns(self, con: DuckDBPyConnection) -> dict[str, Sql]:
-        added = ["error_type", "margin", *(["period"] if self.period else [])]
+        added = ["error_type", "margin", "threshold_used", *(["period"] if self.period else [])]
         rows = f"SELECT {', '.join(map(identifier, self.shown))} FROM {identifier(*self.source)}"
         columns = {}
         for name, kind, *_ in con.execute(f"DESCRIBE {rows}").fetchall():

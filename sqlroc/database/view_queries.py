@@ -1,5 +1,6 @@
 """Fills the templates of sql/views."""
 
+import math
 import re
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,7 +12,21 @@ from sqlroc.catalog.quoting import Sql, identifier, literal
 from sqlroc.errors import SqlrocError
 
 VIEWS = ["summary", "roc", "pr", "sweep", "cutoffs", "costs", "gains", "calibration", "errors"]
+MONITORING_VIEWS = ["deployed", "stability", "change"]
 INTERVALS = ["ci_low", "ci_high", "p_value", "ratio_low", "ratio_high"]
+
+# The templates of the views that can read the deployed cutoffs, where they do.
+_AT_CUTOFFS = {
+    "deployed": ["with_cutoffs", "deployed"],
+    "summary": ["with_cutoffs", "summary_at_cutoffs"],
+    "errors": ["with_cutoffs", "with_flags", "errors_at_cutoffs"],
+    "change": ["with_cutoffs", "with_flags", "change_at_cutoffs"],
+}
+
+
+def reads_cutoffs(view: str, threshold: float | None) -> bool:
+    """Whether the view uses the deployed cutoffs, if there are any. A threshold that was asked for goes first."""
+    return view == "deployed" or (view in _AT_CUTOFFS and threshold is None)
 
 
 @dataclass
@@ -30,10 +45,12 @@ class ViewSpec:
     cost_fp: Sql | None = None
     cost_fn: Sql | None = None
     row_columns: dict[str, Sql] = field(default_factory=dict)  # what the errors view shows of each row
-    in_utc: str = periods.IN_UTC
+    time_zone: str = periods.UTC
+    clock: str = periods.IN_UTC  # as in periods.of_moment
     reference: str | None = None  # the first day of the period that the others are compared with
     cutoffs: Sql | None = None  # the table of deployed cutoffs
     cutoffs_by: list[str] = field(default_factory=list)
+    cutoffs_model: str | None = None  # the value of the cutoffs' column `model` that stands for the score
     is_standalone: bool = False  # whether the views are for another engine
 
     def __post_init__(self) -> None:
@@ -49,7 +66,7 @@ class ViewSpec:
     def keys(self) -> dict[str, str]:
         keys: dict[str, str] = {name: identifier(name) for name in self.group_by}
         if self.period:
-            keys["period"] = periods.of_moment(identifier(self.period[0]), self.period[1], self.in_utc)
+            keys["period"] = periods.of_moment(identifier(self.period[0]), self.period[1], self.clock, self.time_zone)
         if len({name.lower() for name in keys}) < len(self.group_by) + bool(self.period):
             raise SqlrocError("two group columns have one name. With period=, no other may be named 'period'.")
         return keys
@@ -72,7 +89,10 @@ class ViewSpec:
         columns |= {f"sqlroc_v_{name}": value for name, value in self._values.items() if value is not None}
         if view == "errors":
             columns |= {f"sqlroc_r{index}": value for index, value in enumerate(self.row_columns.values())}
-        return columns | self.cutoff_keys if view == "deployed" else columns
+        return columns | self.cutoff_keys if self.is_at_cutoffs(view) else columns
+
+    def is_at_cutoffs(self, view: str) -> bool:
+        return self.cutoffs is not None and reads_cutoffs(view, self.threshold)
 
     @property
     def _values(self) -> dict[str, Sql | None]:
@@ -93,12 +113,15 @@ class ViewSpec:
         groups = {f"sqlroc_g{index}": name for index, name in enumerate(self.keys)}
         shown = groups | {f"sqlroc_r{index}": name for index, name in enumerate(self.row_columns)}
         flags_nothing = "-Infinity" if self.lower_is_positive else "Infinity"
+        threshold = 0.5 if self.threshold is None else self.threshold
         fields = {name: f"sqlroc_v_{name}" if value else "1" for name, value in self._values.items()} | {
             "rows": self._rows,
             "judged": "sqlroc_judged_view" if self._takes_filters else "sqlroc_judged",
             "groups": "".join(f"{alias} AS {identifier(name)}, " for alias, name in groups.items()),
             "row_columns": ", ".join(f"{alias} AS {identifier(name)}" for alias, name in shown.items()),
-            "group_key": "{" + ", ".join(f"{alias}: {alias}" for alias in groups) + "}" if groups else "true",
+            "group_key": _packed(list(groups)),
+            "group_order": "".join(f"{alias} ASC NULLS LAST, " for alias in groups),
+            "threshold": f"CAST({literal(threshold if math.isfinite(threshold) else None)} AS DOUBLE)",
             "partition": f"PARTITION BY {', '.join(groups)}" if groups else "",
             "direction": "ASC" if self.lower_is_positive else "DESC",
             "any_scale": literal(view == "errors" and self.threshold is not None),
@@ -106,18 +129,22 @@ class ViewSpec:
             "cost_columns": ", total_cost, mean_cost" if self.cost_fp else "",
         }
         fields |= self._monitoring_fields(list(groups))
-        templates = ["on_probabilities"] * (view in ("calibration", "errors"))
-        templates.append("costs_by_ratio" if view == "costs" and not self.cost_fp else view)
-        body = "".join(read_sql("views", f"{name}.sql") for name in templates)
-        (function,) = (DECLARED[name] for name in re.findall(r"FROM (\w+)\(", body))
-        own: dict[str, Any] = {"group_by": list(groups)[: -1 if "across" in function.roles else None]}
-        own |= {"cutoffs_by": list(self.cutoff_keys)}
-        if view == "errors" and self.threshold is None:
-            own["threshold"] = 0.5
-        if view == "change":  # The estimates are the same for either kind.
-            own["weight_kind"] = self.weight_kind or "sampling"
-        fields["options"] = self._options(function, own)
-        return body.format(**fields)
+        body = "".join(read_sql("views", f"{name}.sql") for name in self._templates(view))
+        # Each {options} stands for those of the call that it ends.
+        *calls, rest = body.split("{options}")
+        functions = [DECLARED[re.findall(r"FROM (\w+)\(", call)[-1]] for call in calls]
+        filled = (
+            call.format(**fields) + self._options(function, view, list(groups))
+            for call, function in zip(calls, functions, strict=True)
+        )
+        return "".join(filled) + rest.format(**fields)
+
+    def _templates(self, view: str) -> list[str]:
+        if self.is_at_cutoffs(view):
+            return _AT_CUTOFFS[view]
+        if view in ("calibration", "errors"):
+            return ["on_probabilities", view]
+        return ["costs_by_ratio" if view == "costs" and not self.cost_fp else view]
 
     @property
     def cutoff_keys(self) -> dict[str, str]:
@@ -128,15 +155,30 @@ class ViewSpec:
         has_intervals = self.weight is None or self.weight_kind is not None
         return {name: name if has_intervals else f"CAST(NULL AS DOUBLE) AS {name}" for name in INTERVALS} | {
             "period": groups[-1] if self.period else "",
+            "series_key": _packed(groups[:-1]),
             "reference": literal(self.reference),
+            "lower_is_positive": literal(self.lower_is_positive),
+            "cutoffs_by": literal(list(self.cutoff_keys)),
             "cutoffs": self.cutoffs or "",
+            "of_model": "" if self.cutoffs_model is None else f" WHERE model = {literal(self.cutoffs_model)}",
             "cutoff_columns": "*" if self.is_standalone else f"{keys}COLUMNS('(?i)^(threshold|lower_is_positive)$')",
         }
 
-    def _options(self, function: Declaration, own: dict[str, Any]) -> str:
+    def _options(self, function: Declaration, view: str, groups: list[str]) -> str:
         """Those of the function's optional arguments that this view has a value for."""
+        own: dict[str, Any] = {"group_by": groups[: -1 if "across" in function.roles else None]}
+        own |= {"cutoffs_by": list(self.cutoff_keys)}
+        if view == "errors" and self.threshold is None:
+            own["threshold"] = 0.5
+        if view == "change":  # The estimates are the same for either kind.
+            own["weight_kind"] = self.weight_kind or "sampling"
         known = vars(self) | own
         optional = [name for name in function.roles if name not in table_macro(function.name).required]
         given = {name: known[name] for name in optional if known.get(name) is not None}
         bound = function.bind(given, lambda column, reading, name: column if reading == "key" else f"sqlroc_v_{name}")
         return "".join(f", {name} := {literal(value)}" for name, value in bound.items())
+
+
+def _packed(aliases: list[str]) -> str:
+    """Any number of group columns as one value to join on."""
+    return "{" + ", ".join(f"{alias}: {alias}" for alias in aliases) + "}" if aliases else "true"

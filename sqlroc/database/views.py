@@ -7,17 +7,17 @@ import sqlglot
 
 from sqlroc.catalog import periods
 from sqlroc.catalog.macros import MARK
-from sqlroc.catalog.names import find, listed, listing, refuse_clashes
+from sqlroc.catalog.names import find, listed, listing, loose, refuse_clashes
 from sqlroc.catalog.quoting import identifier, literal
 from sqlroc.data.sources import column_types, stored_tables, table_name
 from sqlroc.database.recipes import Recipe, column_or_number
 from sqlroc.database.storage import Connection, Database, upgraded
-from sqlroc.database.view_queries import ViewSpec
+from sqlroc.database.view_queries import MONITORING_VIEWS, ViewSpec
 from sqlroc.errors import SqlrocError, wrong_kind
 from sqlroc.running.labels import Labels, label_lists
 
 _EXISTING = """
-    SELECT kind, ends_with(coalesce(comment, ''), ?) FROM (
+    SELECT kind, coalesce(comment, '') FROM (
         SELECT 'TABLE' AS kind, database_name, schema_name, table_name AS name, comment FROM duckdb_tables()
         UNION ALL SELECT 'VIEW', database_name, schema_name, view_name, comment FROM duckdb_views())
     WHERE database_name = current_database() AND schema_name = current_schema() AND lower(name) = lower(?)
@@ -35,6 +35,7 @@ def create_views(
     negative: Labels | None = None,
     group_by: str | Iterable[str] = (),
     period: tuple[str, str] | None = None,
+    time_zone: str | None = None,
     weight: str | None = None,
     weight_kind: str | None = None,
     lower_is_positive: bool = False,
@@ -44,10 +45,12 @@ def create_views(
     cutoffs: str | None = None,
     reference: str | date | None = None,
     materialize: bool = False,
+    replace: bool = False,
 ) -> list[str]:
     """Create <prefix>_summary, _roc, _pr, _sweep, _cutoffs, _costs, _gains, _calibration and _errors, and name them.
 
     It is one transaction, which also installs the macros. `materialize` stores tables in place of live views.
+    It replaces an earlier call's views of this prefix and source, and drops those that are no longer asked for.
 
     Args:
         con_or_path: A DuckDB connection, or the path of a database file.
@@ -58,14 +61,17 @@ def create_views(
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
         period: A date or timestamp column and "day", "week", "month", "quarter" or "year". Adds the group `period`.
+        time_zone: Where periods begin if that column is a TIMESTAMPTZ, such as "Europe/Berlin"; by default in UTC.
         weight: A column of row weights. A weight of 3 acts as three rows.
         weight_kind: "frequency" or "sampling", as in `auc_ci`. With `weight`, the interval is null without it.
         lower_is_positive: Whether low scores mean positive.
-        threshold: Flag from this score on, in _summary and _errors. Left out, it is 0.5 for scores in [0, 1].
+        threshold: Flag from this score on, in _summary, _errors and _change. Left out, they use `cutoffs`, or else
+            0.5 for scores in [0, 1].
         cost_fp, cost_fn: The cost of a false alarm and of a miss, each a number or a column. Give both or neither.
         cutoffs: The name of a stored table of deployed cutoffs. Adds the view _deployed.
         reference: The period to compare the others with, as any day of it. Adds _stability and _change.
         materialize: Store tables, which another call refreshes.
+        replace: Replace the views of this prefix even if they were made from another source.
 
     Returns:
         The names of the views or tables.
@@ -81,6 +87,7 @@ def create_views(
         if not isinstance(name, str):
             raise wrong_kind(argument, name, "a name in the database")
     periods.check(period, reference)
+    time_zone = periods.zone_named(time_zone, period)
     with upgraded(con_or_path) as con:
         parts = _stored_source(con, source)
         table = identifier(*parts)
@@ -112,6 +119,7 @@ def create_views(
             negative=negatives,
             group_by=groups,
             period=period and (real(period[0]), *period[1:]),
+            time_zone=time_zone,
             weight=weight,
             weight_kind=weight_kind,
             lower_is_positive=lower_is_positive,
@@ -124,11 +132,18 @@ def create_views(
         if cutoffs is not None:
             recipe.cutoffs = _stored_source(con, cutoffs)
             recipe.cutoffs_by = _cutoff_keys(con, recipe, list(types))
+            recipe.cutoffs_model = _cutoffs_model(con, recipe)
         spec = recipe.spec(con)
         _check_rows(con, spec)
-        names = {f"{parts[-1] if prefix is None else prefix}_{view}": view for view in spec.views}
+        prefix = parts[-1] if prefix is None else prefix
+        names = {f"{prefix}_{view}": view for view in spec.views}
+        for name in names:
+            if obstacle := _drop_earlier(con, name, parts, replace):
+                raise SqlrocError(obstacle)
+        for view in MONITORING_VIEWS:  # One that is not asked for again would stay beside the others, out of date.
+            _drop_earlier(con, f"{prefix}_{view}", parts, replace)
         for name, view in names.items():
-            _replace(con, name, spec.query(view), "TABLE" if materialize else "VIEW", recipe.of_view(view).comment())
+            _create(con, name, spec.query(view), "TABLE" if materialize else "VIEW", recipe.of_view(view).comment())
     return list(names)
 
 
@@ -166,6 +181,21 @@ def _cutoff_keys(con: Connection, recipe: Recipe, available: list[str]) -> list[
     return [name for name in available if name.lower() in keys]
 
 
+def _cutoffs_model(con: Connection, recipe: Recipe) -> str | None:
+    """The score's name as the cutoffs' column `model` has it, unless they have none or rows are matched on it."""
+    table = identifier(*recipe.cutoffs or [])
+    if "model" not in map(str.lower, column_types(con, table)) or "model" in map(str.lower, recipe.cutoffs_by):
+        return None
+    query = f"SELECT DISTINCT CAST(model AS VARCHAR) FROM {table} WHERE model IS NOT NULL ORDER BY 1 ASC"
+    models: list[str] = [model for (model,) in con.execute(query).fetchall()]
+    if loose(recipe.score) not in map(loose, models):
+        raise SqlrocError(
+            f"the cutoffs {table} have no row for the model {recipe.score!r}, only for {listing(models)}. "
+            "To use one model's cutoffs for another score, keep its rows and drop the column `model`."
+        )
+    return models[find(recipe.score, models, kind="model")]
+
+
 def _check_rows(con: Connection, spec: ViewSpec) -> None:
     """Fails now where a view would fail later in the dashboard."""
     costs = f"{spec.cost_fp or 0}, {spec.cost_fn or 0}, 0, 0"
@@ -187,11 +217,28 @@ def _check_rows(con: Connection, spec: ViewSpec) -> None:
             )
 
 
-def _replace(con: Connection, name: str, query: str, kind: str, comment: str) -> None:
-    for old_kind, is_ours in con.execute(_EXISTING, [MARK, name]).fetchall():
-        if not is_ours:
-            raise SqlrocError(f"{name!r} exists, and sqlroc did not make it. Choose another prefix (--prefix).")
-        con.execute(f"DROP {old_kind} {identifier(name)}")
+def _drop_earlier(con: Connection, name: str, source: list[str], replace: bool) -> str | None:
+    """Drops the view or table of this name, or says why it must stay."""
+    for kind, comment in con.execute(_EXISTING, [name]).fetchall():
+        if not comment.endswith(MARK):
+            return f"{name!r} exists, and sqlroc did not make it. Choose another prefix (--prefix)."
+        earlier = Recipe.from_comment(comment)
+        if not replace and (earlier is None or _full_name(con, earlier.source) != _full_name(con, source)):
+            origin = ".".join(earlier.source) if earlier else "a source that it does not record"
+            return (
+                f"{name!r} was made from {origin}. Choose another prefix (--prefix) for the views of "
+                f"{'.'.join(source)}, or give replace=True (--replace)."
+            )
+        con.execute(f"DROP {kind} {identifier(name)}")
+    return None
+
+
+def _full_name(con: Connection, parts: list[str]) -> list[str]:
+    ((schema,),) = con.execute("SELECT current_schema()").fetchall()
+    return [part.lower() for part in [schema, *parts][-2:]]
+
+
+def _create(con: Connection, name: str, query: str, kind: str, comment: str) -> None:
     refuse_clashes([row[0].lower() for row in con.execute(f"DESCRIBE {query}").fetchall()])
     con.execute(f"CREATE {kind} {identifier(name)} AS {query}")
     con.execute(f"COMMENT ON {kind} {identifier(name)} IS {literal(comment)}")

@@ -16,9 +16,14 @@ from sqlroc.errors import SqlrocError
 
 _ARGUMENTS = [
     *("prefix", "positive", "negative", "group_by", "period", "weight", "weight_kind", "lower_is_positive"),
-    *("threshold", "cost_fp", "cost_fn", "cutoffs", "cutoffs_by", "reference"),
+    *("threshold", "cost_fp", "cost_fn", "cutoffs", "cutoffs_by", "reference", "time_zone"),
 ]
 _WHOLE_ROW = "sqlroc_source_row"
+# A date, or a time without a zone, stays as it is written.
+_CLOCK = (
+    "CASE WHEN sqlroc_has_type({0}, 'timestamptz') "
+    "THEN native.timezone({zone}, native.timezone('UTC', sqlroc_in_utc({0}))) ELSE sqlroc_in_utc({0}) END"
+)
 
 
 def view_statements(source: str, label: Any, score: Any, dialect: Dialect, given: dict[str, Any]) -> str:
@@ -44,6 +49,7 @@ def _spec(table: Sql, label: Any, score: Any, has_cutoffs: bool, given: dict[str
     given["group_by"] = listed(given.get("group_by"))
     given["cutoffs_by"] = given["group_by"] if given.get("cutoffs_by") is None else listed(given["cutoffs_by"])
     periods.check(given.get("period"), given.get("reference"))
+    given["time_zone"] = periods.zone_named(given.get("time_zone"), given.get("period"))
     if given.get("reference") is not None:
         given["reference"] = str(periods.named(given["reference"], given["period"][1]))
     labels = [given.pop(name, None) for name in ("positive", "negative")]
@@ -53,7 +59,7 @@ def _spec(table: Sql, label: Any, score: Any, has_cutoffs: bool, given: dict[str
         column("score", score),
         **given,
         row_columns={_WHOLE_ROW: identifier(_WHOLE_ROW)},
-        in_utc="sqlroc_in_utc({})",
+        clock=_CLOCK,
         cutoffs=Sql(CUTOFFS) if has_cutoffs else None,
         is_standalone=True,
     )
@@ -66,7 +72,7 @@ def _select(spec: ViewSpec, view: str, cutoffs: Any, dialect: Dialect) -> exp.Qu
         is_number = alias.startswith("sqlroc_v_")
         rows.add(alias, value, made_up.get(alias, "1" if is_number else "'1'"))
     query = Query({ROWS: rows}, spec.body(view), is_weighted=spec.weight is not None)
-    if view == "deployed":
+    if spec.is_at_cutoffs(view):
         query.tables[CUTOFFS] = cutoffs_table(cutoffs, spec.cutoff_keys)
     select = translate(query, dialect)
     if view == "errors":  # The source's columns are not known here, so its row travelled as one value.

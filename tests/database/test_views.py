@@ -70,7 +70,7 @@ def test_views_show_the_functions_figures_by_week(con):
         ("gains", "true", sqlroc.gains_table(FRAME, "y", "s", **weekly)),
         ("calibration", "true", sqlroc.calibration_table(FRAME, "y", "s", strategy="quantile", **weekly)),
     ]:
-        found = read(con, view, where).drop("rule", strict=False)
+        found = read(con, view, where).drop("threshold" if view == "summary" else "rule", strict=False)
         assert_same(found, wanted.select(found.columns))
     assert read(con, "errors").height == sqlroc.misclassified(FRAME, "y", "s").height
 
@@ -94,12 +94,70 @@ def test_monitoring_views_show_their_functions_figures(con, groups):
     for view, wanted in [
         ("deployed", sqlroc.judge_cutoffs(frame, "y", "s", chosen, "g", 1, "amount", group_by=keys)),
         ("stability", sqlroc.score_stability(frame, "s", "period", "2025-01-06", group_by=groups)),
-        ("change", sqlroc.compare_groups(frame, "y", "s", "period", "2025-01-06", group_by=groups)),
     ]:
         assert_same(read(con, view).select(wanted.columns), wanted)
         assert {kind for _, kind, *_ in con.execute(f"DESCRIBE p_{view}").fetchall()} <= PLAIN
     costs = sqlroc.compare_cutoffs(frame, "y", "s", 1, "amount", group_by=keys).select("total_cost", "mean_cost")
     assert_same(read(con, "cutoffs").select(costs.columns), costs)
+
+
+@pytest.mark.parametrize(("groups", "lower"), [([], False), (["g"], False), (["g"], True)])
+def test_views_judge_each_row_at_its_deployed_cutoff(con, groups, lower):
+    cutoffs = {"north": 20.0, "south": 70.0}
+    con.execute("UPDATE p SET s = round(100 * s); UPDATE p SET y = NULL WHERE rowid = 7")
+    con.execute("CREATE TABLE chosen AS FROM (VALUES ('north', 20), ('south', 50)) AS t(g, threshold)")
+    sqlroc.create_views(con, "p", "y", "s", group_by=groups, lower_is_positive=lower, **MONITORED)
+    con.execute("UPDATE chosen SET threshold = 70 WHERE g = 'south'")
+    sqlroc.install(con)
+    keys, cutoff = [*groups, "period"], pl.col("g").replace_strict(cutoffs)
+    rows = con.sql("FROM p WHERE y IS NOT NULL").pl()
+    rows = rows.with_columns(period=pl.col("day").dt.truncate("1w").dt.date(), cutoff=cutoff)
+    rows = rows.with_columns(flagged=pl.col("s") <= cutoff if lower else pl.col("s") >= cutoff)
+    wanted = rows.group_by(keys).agg(
+        recall=pl.col("flagged").filter("y").mean(),
+        accuracy=(pl.col("flagged") == pl.col("y")).mean(),
+        threshold=pl.when(pl.col("cutoff").n_unique() == 1).then(pl.col("cutoff").first()),
+    )
+    areas = sqlroc.auc(rows, "y", "s", group_by=keys, lower_is_positive=lower).select(*keys, "auc")
+    wanted = wanted.join(areas, keys).sort(keys)
+    assert_same(read(con, "summary").select(wanted.columns), wanted)
+
+    first, later = wanted.partition_by("period")
+    for metric in "auc", "recall":
+        change = read(con, "change", f"metric = '{metric}'")
+        assert change["difference"].to_list() == pytest.approx((later[metric] - first[metric]).to_list())
+    assert change["threshold"].to_list() == later["threshold"].to_list()
+    assert read(con, "change")["metric"].to_list()[:5] == ["auc", "recall", "fpr", "precision", "flag_rate"]
+
+    wrong = rows.filter(pl.col("flagged") != pl.col("y")).select(
+        "b",
+        error_type=pl.when("flagged").then(pl.lit("false_positive")).otherwise(pl.lit("false_negative")),
+        margin=(pl.col("s") - cutoff).abs(),
+        threshold_used="cutoff",
+    )
+    assert_same(read(con, "errors").select(wrong.columns).sort(wrong.columns), wrong.sort(wrong.columns))
+    for view in "summary", "change", "errors":
+        assert {kind for _, kind, *_ in con.execute(f"DESCRIBE p_{view}").fetchall()} <= PLAIN
+
+
+@pytest.mark.parametrize(("options", "used"), [({"cutoffs": None}, 0.5), ({"threshold": 0.3}, 0.3)])
+def test_views_show_the_one_threshold_that_they_used(con, options, used):
+    choose(con, ["g"])
+    sqlroc.create_views(con, "p", "y", "s", **MONITORED | options)
+    frame = FRAME.with_columns(period=pl.col("day").dt.truncate("1w").dt.date())
+    wanted = sqlroc.compare_groups(frame, "y", "s", "period", "2025-01-06", threshold=used)
+    assert_same(read(con, "change").select(wanted.columns), wanted)
+    assert read(con, "change")["threshold"].to_list() == [None, used, used, used, used]
+    assert {*read(con, "summary")["threshold"], *read(con, "errors")["threshold_used"]} == {used}
+
+
+def test_views_take_the_cutoff_of_their_own_model(con):
+    con.execute("CREATE TABLE chosen AS FROM (VALUES ('b', 0.2), ('s', 0.7)) AS t(model, threshold)")
+    sqlroc.create_views(con, "p", "y", "s", cutoffs="chosen")
+    sqlroc.install(con)
+    assert read(con, "summary")["threshold"].item() == read(con, "deployed")["threshold"].item() == 0.7
+    with pytest.raises(sqlroc.SqlrocError, match="no row for the model 'amount', only for 'b', 's'"):
+        sqlroc.create_views(con, "p", "y", "amount", cutoffs="chosen")
 
 
 def test_changes_on_weights_have_intervals_only_with_their_kind(con):
@@ -121,13 +179,13 @@ def test_the_cost_ratio_is_a_what_if_filter(con):
 
 def test_scores_that_are_no_probabilities(con):
     sqlroc.create_views(con, "p", "y", "amount")
-    assert read(con, "summary")["accuracy"].item() is None
+    assert read(con, "summary").select("accuracy", "threshold").row(0) == (None, None)
     assert read(con, "calibration").height == read(con, "errors").height == 0
 
 
 @pytest.mark.parametrize(
     "change",
-    ["y = NULL, s = -1 WHERE rowid = 0", "s = 1.0000000000000002 WHERE rowid = 0", "s = -1 - rowid % 2 WHERE fold = 1"],
+    ["y = NULL, s = -1 WHERE rowid = 0", "s = 999 WHERE rowid = 0", "s = -1 - rowid % 2 WHERE fold = 1"],
 )
 def test_a_stray_score_empties_no_view(con, change):
     con.execute("UPDATE p SET s = 300 + 500 * s WHERE g = 'south'")
@@ -135,7 +193,10 @@ def test_a_stray_score_empties_no_view(con, change):
     con.execute("UPDATE p SET g = 'north' WHERE rowid = 0; UPDATE p SET s = 0.5 WHERE rowid = 0")
     con.execute(f"UPDATE p SET {change} AND g = 'north'")
     north = con.sql("FROM p WHERE g = 'north' AND y IS NOT NULL").pl()
-    assert read(con, "calibration")["n"].sum() == north.height
+    probabilities = north.filter(pl.col("s").is_between(0, 1))
+    bins = read(con, "calibration")
+    assert bins["n"].sum() == probabilities.height < len(con.sql("FROM p WHERE g = 'north'"))
+    assert (bins["n"] * bins["mean_score"]).sum() == pytest.approx(probabilities["s"].sum())
     assert read(con, "errors").height == (north["y"] != (north["s"] >= 0.5)).sum()
 
 
@@ -155,13 +216,29 @@ def test_periods_do_not_follow_the_readers_time_zone(con):
     assert read(con, "summary")["period"].to_list() == [datetime.date(2025, 1, 6), datetime.date(2025, 1, 13)]
 
 
+@pytest.mark.parametrize(
+    ("kind", "zone", "month"),
+    [("TIMESTAMPTZ", None, 12), ("TIMESTAMPTZ", "Europe/Berlin", 1), ("TIMESTAMP", "Europe/Berlin", 12)],
+)
+def test_the_time_zone_places_times_that_have_one(tmp_path, kind, zone, month):
+    path = tmp_path / "zoned.duckdb"
+    with sqlroc.connect(path) as con:
+        con.execute(f"CREATE TABLE p AS SELECT true AS y, 0.5 AS s, {kind} '2025-12-31 23:00:00+00' AS day")
+    options = ["--label", "y", "--score", "s", "--period", "day:month", *(["--time-zone", zone] if zone else [])]
+    assert f"count in {zone or 'UTC'}." in command("views", path, "p", *options)
+    sqlroc.install(path)
+    with duckdb.connect(path) as con:
+        con.execute("SET TimeZone = 'Pacific/Honolulu'")
+        assert read(con, "summary")["period"].item().month == month
+
+
 @pytest.mark.thorough
 @pytest.mark.parametrize("groups", [["g"], ["fold", "g"]])
 def test_a_filter_on_a_group_comes_before_the_work(con, tmp_path, groups):
     con.execute("UPDATE p SET g = 'rare' WHERE rowid < 100")
     choose(con, [])
     sqlroc.create_views(con, "p", "y", "b", group_by=groups, cost_fp=1, cost_fn=5)
-    sqlroc.create_views(con, "p", "y", "b", prefix="m", group_by=groups, **MONITORED)
+    sqlroc.create_views(con, "p", "y", "b", prefix="m", group_by=groups, threshold=0.5, **MONITORED)
     con.execute(f"SET enable_profiling = 'json'; SET profiling_output = '{tmp_path}/plan.json'")
 
     def rows_out(node):
@@ -209,6 +286,26 @@ def test_stored_tables_refresh_when_made_again(con):
     assert read(con, "summary")["n"].item() == 100
 
 
+@pytest.mark.parametrize("materialize", [False, True])
+def test_views_of_another_source_are_replaced_only_when_asked(con, materialize):
+    con.execute("CREATE SCHEMA dev; CREATE TABLE dev.p AS FROM p LIMIT 100")
+    sqlroc.create_views(con, "p", "y", "s", materialize=materialize)
+    with pytest.raises(sqlroc.SqlrocError, match=r"'p_summary' was made from p\. .*dev\.p.*--replace"):
+        sqlroc.create_views(con, "dev.p", "y", "s")
+    assert read(con, "summary")["n"].item() == 3000
+    sqlroc.create_views(con, "memory.MAIN.P", "y", "s")
+    sqlroc.create_views(con, "dev.p", "y", "s", replace=True)
+    assert read(con, "summary")["n"].item() == 100
+
+
+def test_repeating_with_fewer_options_leaves_no_stale_table(con):
+    choose(con, [])
+    sqlroc.create_views(con, "p", "y", "s", materialize=True, **MONITORED)
+    con.execute("COMMENT ON TABLE p_stability IS 'Now mine'")
+    names = sqlroc.create_views(con, "p", "y", "s", materialize=True)
+    assert {name for (name,) in con.execute("SHOW TABLES").fetchall()} == {"p", "chosen", "p_stability", *names}
+
+
 @pytest.mark.thorough
 @pytest.mark.parametrize(
     ("setup", "options", "message"),
@@ -221,6 +318,7 @@ def test_stored_tables_refresh_when_made_again(con):
             "'lift' is given twice or has the name of a result column",
         ),
         ("SELECT 1", {"period": ("day", "fortnight")}, "one of 'day', 'week'"),
+        ("SELECT 1", {"period": ("day", "week"), "time_zone": "Mars"}, "such as Europe/Berlin"),
         ("SELECT 1", {"period": ("g", "week")}, "date or a timestamp"),
         ("SELECT 1", {"period": ("day", "week"), "reference": "2024-01-01"}, "run from 2025-01-06 to 2025-01-13"),
         ("CREATE TABLE c AS SELECT 'north' AS g, 0.5 AS threshold", {"cutoffs": "c"}, "no row for the group 'south'"),

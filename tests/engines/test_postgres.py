@@ -15,6 +15,7 @@ pytestmark = pytest.mark.xdist_group("postgres")
     "extra",
     [
         {"reference": "2025-02", "cutoffs": "cutoffs"},
+        {"reference": "2025-02", "cutoffs": "cutoffs", "weight": "amount", "cost_fp": 1, "cost_fn": 2},
         {"cost_fp": 1, "cost_fn": "amount", "cutoffs": "cutoffs", "threshold": 0.3},
         {"positive": "true", "weight": "amount", "weight_kind": "sampling", "reference": "2025-01"},
     ],
@@ -33,6 +34,22 @@ def test_views_equal_the_duckdb_views(postgres, extra):
         keys = ("g", "period", "cost_ratio", "rule", "metric", "point", "bin", "b")
         order = [name for name in keys if name in wanted.columns]
         assert_same(found.sort(order), wanted.sort(order), check_column_order=view != "v_errors")
+
+
+@pytest.mark.parametrize(("kind", "month"), [("timestamptz", 1), ("timestamp", 12), ("date", 12)])
+def test_ungrouped_views_take_a_time_zone_and_one_cutoff(postgres, kind, month):
+    options = {"period": ("day", "month"), "time_zone": "Europe/Berlin", "cutoffs": "one", "reference": "2025-06"}
+    with postgres.con.transaction(force_rollback=True):
+        postgres.con.execute(f"""
+            SET LOCAL TimeZone = 'Pacific/Honolulu';
+            CREATE TABLE one AS SELECT 0.2 AS threshold, false AS lower_is_positive;
+            CREATE TABLE z AS SELECT true AS y, s, CAST(moment AS {kind}) AS day, 9 AS threshold
+            FROM (VALUES (0.1, '2025-06-15'), (0.3, '2025-12-31 23:00:00+00')) AS t(s, moment)""")
+        script = sqlroc.to_sql("views", "z", "y", "s", dialect="postgres", **options)
+        postgres.con.execute(script.removeprefix("BEGIN;").removesuffix("COMMIT"))
+        change = "SELECT extract(month FROM period), difference, threshold FROM z_change WHERE metric = 'recall'"
+        assert postgres.con.execute(change).fetchall() == [(month, 1, 0.2)]
+        assert postgres.con.execute("SELECT threshold, threshold_used FROM z_errors").fetchall() == [(9, 0.2)]
 
 
 @pytest.mark.parametrize("labels", [("1", "0"), ("true", "false"), ("'yes'", "'no'")])

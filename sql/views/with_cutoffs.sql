@@ -1,0 +1,1 @@
+, sqlroc_deployed AS (SELECT {cutoff_columns} FROM {cutoffs}{of_model})
