@@ -37,7 +37,7 @@ def test_views_equal_the_duckdb_views(postgres, extra):
 
 
 @pytest.mark.parametrize(("kind", "month"), [("timestamptz", 1), ("timestamp", 12), ("date", 12)])
-def test_ungrouped_views_take_a_time_zone_and_one_cutoff(postgres, kind, month):
+def test_views_take_a_time_zone_and_one_cutoff(postgres, kind, month):
     options = {"period": ("day", "month"), "time_zone": "Europe/Berlin", "cutoffs": "one", "reference": "2025-06"}
     with postgres.con.transaction(force_rollback=True):
         postgres.con.execute(f"""
@@ -50,6 +50,13 @@ def test_ungrouped_views_take_a_time_zone_and_one_cutoff(postgres, kind, month):
         change = "SELECT extract(month FROM period), difference, threshold FROM z_change WHERE metric = 'recall'"
         assert postgres.con.execute(change).fetchall() == [(month, 1, 0.2)]
         assert postgres.con.execute("SELECT threshold, threshold_used FROM z_errors").fetchall() == [(9, 0.2)]
+
+
+def test_views_need_no_group(postgres):
+    frame = predictions()
+    postgres.con.execute(sqlroc.to_sql("views", postgres.load(frame), "y", "s", dialect="postgres", prefix="whole"))
+    assert postgres.run("SELECT * FROM whole_errors").height == sqlroc.misclassified(frame, "y", "s").height
+    assert postgres.run("SELECT * FROM whole_calibration")["n"].sum() == frame.height
 
 
 @pytest.mark.parametrize("labels", [("1", "0"), ("true", "false"), ("'yes'", "'no'")])
