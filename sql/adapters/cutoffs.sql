@@ -9,9 +9,63 @@ CASE
     ELSE coalesce(recorded, asked, false)
 END;
 
--- A row for each group of the table `cutoffs`. Where it has no column lower_is_positive, ours stands in.
-CREATE OR REPLACE MACRO sqlroc_read_cutoffs(cutoffs, group_by) AS TABLE
-WITH sqlroc_padded AS (SELECT *, NULL::BOOLEAN AS lower_is_positive FROM sqlroc_keyed(cutoffs, group_by))
+-- The columns that a cutoff function gives besides the groups. No row is matched on these.
+CREATE OR REPLACE MACRO sqlroc_cutoff_figures() AS [
+    'threshold', 'lower_is_positive', 'model', 'rule', 'value', 'feasible', 'youden_j', 'distance', 'total_cost',
+    'mean_cost', 'cost_bound', 'tp', 'fp', 'fn', 'tn', 'recall', 'specificity', 'precision', 'flag_rate', 'n_missing',
+    'n_flagged', 'review_threshold', 'flag_threshold', 'n_pass', 'n_review', 'n_flag', 'n_reviewed', 'ci_low',
+    'ci_high', 'apparent', 'out_of_bag', 'n_replicates'
+];
+
+CREATE OR REPLACE MACRO sqlroc_unmatched_key(name) AS
+sqlroc_fail(
+    'cutoffs and the rows both have the column ' || sqlroc_show(name) || ', so a cutoff may be meant for one of its '
+    || 'values only. To match on it, add it to group_by (in judge_cutoffs, or to cutoffs_by). '
+    || 'To use the cutoff for every value, drop that column from cutoffs.'
+);
+
+CREATE OR REPLACE MACRO sqlroc_foreign_model(score_name, models) AS
+sqlroc_fail(
+    'cutoffs has no row for the model ' || sqlroc_show(score_name) || ', only for ' || models
+    || '. To use one model''s cutoffs for another score, keep its rows and drop the column `model`. '
+    || 'If `model` is a group column, match on it with `group_by`.'
+);
+
+CREATE OR REPLACE MACRO sqlroc_loose_name(name) AS regexp_replace(sqlroc_bare_text(name), '\s+', ' ', 'g');
+
+-- The rows of `cutoffs` that are meant for this score, with their `keys` packed as sqlroc_grp. A column `model` must
+-- name the score. Unless the caller chose the keys for the cutoffs, no other column may be the source's too.
+CREATE OR REPLACE MACRO sqlroc_own_cutoffs(source, score, cutoffs, keys, are_chosen := false) AS TABLE
+WITH sqlroc_judged_rows AS NOT MATERIALIZED (FROM sqlroc_source(source)),
+sqlroc_all_cutoffs AS (FROM sqlroc_keyed(cutoffs, keys)),
+sqlroc_score_name AS (SELECT column_name AS sqlroc_name FROM (DESCRIBE SELECT score FROM sqlroc_judged_rows)),
+sqlroc_other_columns AS (
+    SELECT column_name AS name FROM (DESCRIBE SELECT * EXCLUDE (sqlroc_grp, sqlroc_key) FROM sqlroc_all_cutoffs)
+    WHERE lower(column_name) NOT IN list_transform(sqlroc_names(keys), lambda sqlroc_name: lower(sqlroc_name))
+),
+sqlroc_unmatched AS (
+    SELECT min(name) AS sqlroc_name
+    FROM sqlroc_other_columns JOIN (DESCRIBE FROM sqlroc_judged_rows) ON lower(name) = lower(column_name)
+    WHERE NOT are_chosen AND lower(name) NOT IN sqlroc_cutoff_figures()
+),
+sqlroc_marked AS (
+    SELECT
+        c.*,
+        'model' NOT IN (SELECT lower(name) FROM sqlroc_other_columns)
+        OR sqlroc_loose_name(c.model) = sqlroc_loose_name(s.sqlroc_name) AS sqlroc_is_own
+    FROM (SELECT *, NULL AS model FROM sqlroc_all_cutoffs) AS c, sqlroc_score_name AS s
+)
+SELECT c.*
+FROM sqlroc_marked AS c, sqlroc_score_name AS s, sqlroc_unmatched AS u
+QUALIFY CASE
+    WHEN u.sqlroc_name IS NOT NULL THEN sqlroc_unmatched_key(u.sqlroc_name)
+    WHEN bool_or(sqlroc_is_own) OVER () THEN sqlroc_is_own
+    ELSE sqlroc_foreign_model(s.sqlroc_name, string_agg(DISTINCT sqlroc_show(c.model), ', ') OVER ())
+END;
+
+-- A row for each group of the cutoffs. Where they have no column lower_is_positive, ours stands in.
+CREATE OR REPLACE MACRO sqlroc_read_cutoffs(cutoffs) AS TABLE
+WITH sqlroc_padded AS (SELECT *, NULL::BOOLEAN AS lower_is_positive FROM query_table(cutoffs))
 SELECT
     sqlroc_grp AS grp, count(*) AS n, min(sqlroc_double(c.threshold)) AS threshold,
     bool_and(sqlroc_direction(CAST(c.lower_is_positive AS BOOLEAN), given.lower_is_positive)) AS is_lower
@@ -28,7 +82,7 @@ CREATE OR REPLACE MACRO sqlroc_flag_by_cutoffs(input_rows, matched_on, cutoffs, 
 SELECT
     r.*, c.threshold, sqlroc_turn(r.any_score, c.is_lower) >= sqlroc_cut(c.threshold, is_float, c.is_lower) AS flagged
 FROM query_table(input_rows) AS r
-LEFT JOIN sqlroc_read_cutoffs(cutoffs, names) AS c ON matched_on IS NOT DISTINCT FROM c.grp
+LEFT JOIN sqlroc_read_cutoffs(cutoffs) AS c ON matched_on IS NOT DISTINCT FROM c.grp
 WHERE CASE
     WHEN c.n = 1 AND NOT isnan(c.threshold) THEN true
     ELSE sqlroc_fail(
@@ -36,6 +90,5 @@ WHERE CASE
         || CASE WHEN c.n IS NULL THEN 'no row' WHEN c.n > 1 THEN sqlroc_show(c.n) || ' rows'
             ELSE 'no valid threshold' END
         || CASE WHEN len(sqlroc_names(names)) > 0 THEN ' for the group ' || sqlroc_show(matched_on) ELSE '' END
-        || '. Give each group exactly one threshold, a number, and as ' || argument || ' the columns that chose them.'
-        || CASE WHEN c.n > 1 THEN ' Of several models'' cutoffs, keep one model''s.' ELSE '' END)
+        || '. Give each group exactly one threshold, a number, and as ' || argument || ' the columns that chose them.')
 END;

@@ -48,3 +48,7 @@ CREATE OR REPLACE MACRO sqlroc_whole_rows(source) AS TABLE SELECT *, s AS sqlroc
 CREATE OR REPLACE MACRO sqlroc_all_composed(texts) AS texts;
 
 CREATE OR REPLACE MACRO sqlroc_composed(text) AS text;
+
+-- The query is written without a look at the cutoffs' other columns.
+CREATE OR REPLACE MACRO sqlroc_own_cutoffs(source, score, cutoffs, keys, are_chosen := false) AS TABLE
+FROM sqlroc_keyed(cutoffs, keys);

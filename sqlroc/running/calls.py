@@ -2,16 +2,17 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import polars as pl
+from duckdb import DuckDBPyConnection as Connection
 
 from sqlroc.catalog.declarations import PYTHON_ONLY, Declaration, Role
 from sqlroc.catalog.names import listed, refuse_clashes
 from sqlroc.catalog.quoting import Sql, literal
 from sqlroc.data import arrays
-from sqlroc.data.sources import Needs, Source, in_own_zone, lend, meet_half_floats, open_source
+from sqlroc.data.sources import Data, Needs, Source, in_own_zone, lend, meet_half_floats, open_source
 from sqlroc.errors import SqlrocError, translated_errors
 from sqlroc.running import cutoffs, own_metrics, plans
 from sqlroc.running.labels import label_expression
@@ -69,6 +70,9 @@ def call(function: Declaration, given: Mapping[str, Any]) -> pl.DataFrame:
         meet_half_floats(source, scores, _thresholds(arguments))
         found = Call(function, arguments, needs, source, function.name)
         _resolve(found, models, given.get("positive"), given.get("negative"), cleanup)
+        if "cutoffs" in arguments and "cutoffs_by" not in arguments:
+            keys = map(needs.name, arguments["group_by"])
+            cutoffs.refuse_unmatched_keys(arguments["cutoffs"], keys, lambda: _columns_of(data, needs, given["con"]))
 
         if not models:
             result = found.run({})
@@ -79,6 +83,11 @@ def call(function: Declaration, given: Mapping[str, Any]) -> pl.DataFrame:
         else:
             result = pl.concat(found.run_on(each).select(pl.lit(each.name).alias(MODEL), pl.all()) for each in models)
         return _with_real_names(result, found)
+
+
+def _columns_of(data: Data, needs: Needs, con: Connection | None) -> list[str]:
+    with open_source(data, replace(needs, whole=True), con) as source:
+        return list(source.rest.values())
 
 
 def _take_models(function: Declaration, own: dict[str, Any], needs: Needs) -> list[Model]:

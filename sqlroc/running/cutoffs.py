@@ -1,10 +1,13 @@
 """Prepares a caller's frame of cutoffs for the macros."""
 
+from collections.abc import Callable, Iterable
+
 import polars as pl
 
 from sqlroc.catalog.names import find, listing, loose
 from sqlroc.data import frames
 from sqlroc.errors import SqlrocError
+from sqlroc.running.series import ask
 
 
 def of_each_model(cutoffs: pl.DataFrame | None, models: list[str], keys: dict[str, str]) -> list[pl.DataFrame]:
@@ -25,9 +28,14 @@ def of_each_model(cutoffs: pl.DataFrame | None, models: list[str], keys: dict[st
     owners = cutoffs["model"].cast(pl.String)
     named = owners.drop_nulls().unique(maintain_order=True).to_list()
     if strangers := [model for model in models if loose(model) not in map(loose, named)]:
-        raise SqlrocError(
-            f"cutoffs has no row for the model {strangers[0]!r}, only for {listing(named)}. To use one model's "
-            "cutoffs for another score, keep its rows and drop the column `model`. If `model` is a group column, "
-            "match on it with `group_by`."
-        )
+        ask("sqlroc_foreign_model", strangers[0], listing(named))
     return [chosen.filter(owners == named[find(model, named, kind="model")]) for model in models]
+
+
+def refuse_unmatched_keys(cutoffs: pl.DataFrame, keys: Iterable[str], columns: Callable[[], list[str]]) -> None:
+    """As in sqlroc_own_cutoffs. `columns` gives the source's, which may mean reading a file again."""
+    known = {*ask("sqlroc_cutoff_figures"), *map(loose, keys)}
+    if others := [name for name in cutoffs.columns if loose(name) not in known]:
+        shared = set(map(loose, columns()))
+        if unmatched := [name for name in others if loose(name) in shared]:
+            ask("sqlroc_unmatched_key", unmatched[0])

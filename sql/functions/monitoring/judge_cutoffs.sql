@@ -17,12 +17,16 @@ sqlroc_rows AS (
         'sqlroc_matched', label, score, group_by, weight, false, '', cost_fp, cost_fn, cost_tp, cost_tn,
         'sqlroc_cutoff_key')
 ),
+sqlroc_chosen AS (
+    FROM sqlroc_own_cutoffs(
+        source, score, cutoffs, sqlroc_cutoff_keys(cutoffs_by, group_by), are_chosen := cutoffs_by IS NOT NULL)
+),
 sqlroc_cells AS (
     SELECT
         grp, is_pos, flagged, min(threshold) AS lowest, max(threshold) AS highest, sqlroc_total(f.weight) AS n,
         sqlroc_total(CASE WHEN flagged THEN cost_flagged ELSE cost_passed END) AS cost
     FROM sqlroc_flag_by_cutoffs(
-        'sqlroc_rows', r.key, cutoffs, sqlroc_cutoff_keys(cutoffs_by, group_by), 'cutoffs_by'
+        'sqlroc_rows', r.key, 'sqlroc_chosen', sqlroc_cutoff_keys(cutoffs_by, group_by), 'cutoffs_by'
     ) AS f
     GROUP BY grp, is_pos, flagged
 ),
