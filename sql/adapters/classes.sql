@@ -7,6 +7,13 @@ sqlroc_expect(
     'predicted', predicted, 'of the same type as actual, ' || sqlroc_show(actual) || '. Cast one of them.'
 );
 
+CREATE OR REPLACE MACRO sqlroc_check_one_class(argument, class) AS
+sqlroc_expect(
+    NOT sqlroc_is_nested(class), argument, class,
+    'one class. If a row has several labels, judge each label on its own, as confusion_at does. If these are '
+    || 'scores or one-hot codes, take the place of the largest: list_position(x, list_max(x)), or argmax in Python.'
+);
+
 -- A class without regard to letter case, outer white space and a trailing .0.
 CREATE OR REPLACE MACRO sqlroc_loose_class(x) AS
 regexp_replace(trim(sqlroc_composed(sqlroc_bare_text(x)), ' ' || chr(9) || chr(10) || chr(13)), '[.]0+$', '');
@@ -70,7 +77,11 @@ pairs AS (
     SELECT grp, actual, predicted, sqlroc_total(weight) AS n
     FROM complete
     GROUP BY grp, actual, predicted, sqlroc_bytes(actual), sqlroc_bytes(predicted)
-    HAVING CASE WHEN actual IS NULL THEN true ELSE sqlroc_check_comparable(actual, predicted) END
+    HAVING CASE
+        WHEN actual IS NULL THEN true
+        WHEN sqlroc_check_one_class('actual', actual) AND sqlroc_check_one_class('predicted', predicted)
+            THEN sqlroc_check_comparable(actual, predicted)
+    END
 ),
 each_group AS (
     SELECT grp, sqlroc_total(CASE WHEN actual IS NULL THEN n ELSE 0 END) AS n_missing

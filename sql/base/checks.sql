@@ -13,11 +13,15 @@ CREATE OR REPLACE MACRO sqlroc_cast_advice() AS
 CREATE OR REPLACE MACRO sqlroc_advice(given, for_a_number) AS
 CASE WHEN given IS NULL OR sqlroc_is_number(given) THEN for_a_number ELSE sqlroc_cast_advice() END;
 
+-- Beside -1, the positive label is nearly always 1.
+CREATE OR REPLACE MACRO sqlroc_likely_positive(label) AS
+regexp_replace(sqlroc_show(label), '^(''?)-(1(\.0*)?''?)$', '\1\2');
+
 CREATE OR REPLACE MACRO sqlroc_label_advice(label) AS
-'If this label is the positive one, say so: label = ' || sqlroc_show(label)
-|| ' in SQL, positive= in Python, --positive on the command line, pl.col(...) == ' || sqlroc_show(label)
-|| ' in sqlroc.expr. If not, name the one that is. '
-|| 'If it is no label at all, check the order of the arguments, their quotes, and the last rows of a file.';
+'Name the positive label. If it is ' || sqlroc_likely_positive(label) || ', write label = '
+|| sqlroc_likely_positive(label) || ' in SQL, positive= in Python, --positive on the command line, pl.col(...) == '
+|| sqlroc_likely_positive(label) || ' in sqlroc.expr. '
+|| 'If this is no label at all, check the order of the arguments, their quotes, and the last rows of a file.';
 
 CREATE OR REPLACE MACRO sqlroc_check_label(label) AS
 sqlroc_expect(
@@ -50,13 +54,20 @@ CASE
         || 'or high one: least(greatest(s, -1e300), 1e300) in SQL, clip(-1e300, 1e300) in Polars.')
 END;
 
+-- Variances take the fourth power of sums of weights, which must fit a DOUBLE. Whole weights add up in a BIGINT.
+CREATE OR REPLACE MACRO sqlroc_lightest() AS 1e-50;
+
+CREATE OR REPLACE MACRO sqlroc_heaviest(is_whole) AS CASE WHEN is_whole THEN 1e12 ELSE 1e15 END;
+
 -- False for a weight of 0.
 CREATE OR REPLACE MACRO sqlroc_has_weight(weight) AS
 CASE
-    WHEN sqlroc_double(weight) > 0 AND sqlroc_double(weight) < sqlroc_infinity() THEN true
+    WHEN sqlroc_double(weight) >= sqlroc_lightest()
+        AND sqlroc_double(weight) <= sqlroc_heaviest(sqlroc_is_integer(weight)) THEN true
     ELSE NOT sqlroc_expect(
         sqlroc_double(weight) = 0, 'weight', weight,
-        'a finite number, 0 or more. ' || sqlroc_advice(weight, 'Use 0 to leave a row out.'))
+        '0 or a number from 1e-50 to 1e15 (in a column of integers, to 1e12). '
+        || sqlroc_advice(weight, 'Use 0 to leave a row out, and scale weights that are too large or too small.'))
 END;
 
 CREATE OR REPLACE MACRO sqlroc_check_cost(argument, cost) AS

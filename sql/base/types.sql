@@ -32,7 +32,7 @@ CREATE OR REPLACE MACRO sqlroc_is_boolean(x) AS typeof(x) = 'BOOLEAN';
 CREATE OR REPLACE MACRO sqlroc_score(x) AS
 CASE WHEN sqlroc_is_boolean(x) THEN TRY_CAST(x AS DOUBLE) ELSE sqlroc_double(x) END;
 
-CREATE OR REPLACE MACRO sqlroc_is_nested(x) AS regexp_matches(typeof(x), '^STRUCT|\]$');
+CREATE OR REPLACE MACRO sqlroc_is_nested(x) AS regexp_matches(typeof(x), '^STRUCT|^MAP|\]$');
 
 -- Whether x has digits that a DOUBLE drops, so that two different values could merge.
 CREATE OR REPLACE MACRO sqlroc_loses_digits(x) AS

@@ -46,8 +46,8 @@ CREATE OR REPLACE MACRO sqlroc_ranked_counts(kept_rows, sizes) AS TABLE
 WITH offsets AS MATERIALIZED (
     SELECT
         grp, CAST(row_number() OVER up AS UINTEGER) AS number, n_pos,
-        CAST(sum(n_pos + n_neg) OVER up - (n_pos + n_neg) AS BIGINT) AS rows_before,
-        CAST(sum(n_pos) OVER up - n_pos AS BIGINT) AS pos_before,
+        TRY_CAST(sum(n_pos + n_neg) OVER up - (n_pos + n_neg) AS BIGINT) AS rows_before,
+        TRY_CAST(sum(n_pos) OVER up - n_pos AS BIGINT) AS pos_before,
         CAST(sum(n_pos + n_neg) OVER () AS DOUBLE) AS all_rows, CAST(sum(n_pos) OVER () AS DOUBLE) AS all_pos
     FROM query_table(sizes)
     WINDOW up AS (ORDER BY grp ASC NULLS LAST)

@@ -30,7 +30,7 @@ def cases_of(
         label, score = _filled(label=label, score=score)
     if weight is not None:
         rows = _filled(label=label, score=score, weight=weight)
-        if not _are_exact(rows["weight"]) or rows["weight"].has_nulls() or (rows["weight"] < 0).any():
+        if not _are_weights(rows["weight"]):
             rows = _checked(rows)
         label, score, weight = rows.filter(rows["weight"] > 0)
     is_pos = _truths(label)
@@ -60,6 +60,13 @@ def _are_exact(numbers: pl.Series) -> bool:
     if numbers.dtype.is_float():
         return bool(numbers.is_finite().all())
     return numbers.dtype.is_integer() and bool((numbers.cast(pl.Float64).abs() < 2**53).all())
+
+
+def _are_weights(weights: pl.Series) -> bool:
+    if not _are_exact(weights) or weights.has_nulls():
+        return False
+    lightest, heaviest = ask("sqlroc_lightest"), ask("sqlroc_heaviest", weights.dtype.is_integer())
+    return bool(((weights == 0) | weights.cast(pl.Float64).is_between(lightest, heaviest)).all())
 
 
 def _truths(label: pl.Series) -> pl.Series | None:
