@@ -18,7 +18,12 @@ SELECT
     sqlroc_cell_total(is_pos, flagged, n, true, false) AS fn,
     sqlroc_cell_total(is_pos, flagged, squares, true, false) AS fn2,
     sqlroc_cell_total(is_pos, flagged, n, false, false) AS tn,
-    sqlroc_cell_total(is_pos, flagged, squares, false, false) AS tn2
+    sqlroc_cell_total(is_pos, flagged, squares, false, false) AS tn2,
+    -- Rows that have a score but no label, where the caller kept their scores.
+    sum(CASE WHEN is_pos IS NULL AND flagged THEN n ELSE 0 END) AS unlabelled_flagged,
+    sum(CASE WHEN is_pos IS NULL AND flagged THEN squares ELSE 0 END) AS unlabelled_flagged2,
+    sum(CASE WHEN is_pos IS NULL AND NOT flagged THEN n ELSE 0 END) AS unlabelled_passed,
+    sum(CASE WHEN is_pos IS NULL AND NOT flagged THEN squares ELSE 0 END) AS unlabelled_passed2
 FROM by_cell
 GROUP BY grp, key, sqlroc_bytes(key);
 
@@ -31,7 +36,10 @@ WITH weighed_cells AS (
     SELECT
         *, sqlroc_ratio(sum(tp2 + fn2) OVER whole, sum(tp + fn) OVER whole) AS pos_weight,
         sqlroc_ratio(sum(fp2 + tn2) OVER whole, sum(fp + tn) OVER whole) AS neg_weight,
-        coalesce(pos_weight, neg_weight) AS p, coalesce(neg_weight, pos_weight) AS n, greatest(p, n) AS either
+        coalesce(pos_weight, neg_weight) AS p, coalesce(neg_weight, pos_weight) AS n, greatest(p, n) AS either,
+        greatest(either, sqlroc_ratio(
+            sum(unlabelled_flagged2 + unlabelled_passed2) OVER whole,
+            sum(unlabelled_flagged + unlabelled_passed) OVER whole)) AS any_row
     FROM query_table(cells)
     WINDOW whole AS (PARTITION BY grp)
 )
@@ -42,8 +50,8 @@ SELECT grp, has_probabilities, unnest([
     {'metric': 'recall', 'hit': sqlroc_side(tp, tp2, p), 'miss': sqlroc_side(fn, fn2, p)},
     {'metric': 'specificity', 'hit': sqlroc_side(tn, tn2, n), 'miss': sqlroc_side(fp, fp2, n)},
     {'metric': 'npv', 'hit': sqlroc_side(tn, tn2, n), 'miss': sqlroc_side(fn, fn2, p)},
-    {'metric': 'flag_rate', 'hit': sqlroc_side(tp + fp, tp2 + fp2, either),
-        'miss': sqlroc_side(fn + tn, fn2 + tn2, either)}
+    {'metric': 'flag_rate', 'hit': sqlroc_side(tp + fp + unlabelled_flagged, tp2 + fp2 + unlabelled_flagged2, any_row),
+        'miss': sqlroc_side(fn + tn + unlabelled_passed, fn2 + tn2 + unlabelled_passed2, any_row)}
 ], max_depth := 2)
 FROM weighed_cells;
 

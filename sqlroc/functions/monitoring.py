@@ -119,6 +119,7 @@ def compare_groups(
         - difference, ci_low, ci_high: This value's minus the reference's, and its interval.
         - p_value: The two-sided, unpaired test.
         - ratio, ratio_low, ratio_high: This value's over the reference's, and its interval.
+        - n_missing: This value's rows that lack a label or a score. The flag rate needs only the score.
     """
 
 

@@ -287,8 +287,37 @@ def test_huge_and_fractional_weights(run, function):
 
 
 @pytest.mark.thorough
+@having("weight", but=["share_budget", "error_slices", "score_stability"])
+@pytest.mark.parametrize("scale", [2.0**-165, 2.0**48])
+def test_rates_hold_at_both_ends_of_the_range_of_weights(run, function, scale):
+    options = {"weight": "w", "group_by": ["g"]} | dict.fromkeys({"weight_kind"} & {*parameters(function)}, "sampling")
+    if function == "calibration_summary":  # Quantiles stand on the gaps between rows, and so follow the weights' scale.
+        options["strategy"] = "uniform"
+    scaled, plain = (run(function, BASE.with_columns(pl.col("w") * each), **options) for each in (scale, 1.0))
+    sums = pl.selectors.matches("^(n|n_.*|tp|fp|fn|tn|support|total_cost|profit|.*_right|both_wrong|.*_flagged)$")
+    if function == "bootstrap_cutoff":  # Its draws follow the weights.
+        sums |= pl.selectors.by_name("ci_low", "ci_high", "out_of_bag")
+    assert_same(scaled.drop(sums), plain.drop(sums))
+
+
+def test_grouped_weights_may_total_more_than_a_bigint_holds(stored):
+    rows = "SELECT i % 2 AS g, i % 3 = 0 AS y, i AS s, 1e15 AS w FROM range(50000) t(i)"
+    areas = f"WITH r AS ({rows}) SELECT auc FROM auc('r', y, s, group_by := ['g'], weight := {{}})"
+    assert_same(*(stored.sql(areas.format(weight)).pl() for weight in ("w", "1")))
+
+
+@pytest.mark.parametrize("weight", [1e160, 1e-160, 10**13])
+def test_aggregates_refuse_weights_out_of_range(stored, weight):
+    frame = BASE.with_columns(w=pl.lit(weight))
+    with pytest.raises(duckdb.Error, match="from 1e-50 to 1e15"):
+        sql(stored, frame, "SELECT auc(y, s, weight := w) FROM t")
+    with pytest.raises(sqlroc.SqlrocError, match="from 1e-50 to 1e15"):
+        frame.select(sqlroc.expr.auc("y", "s", weight="w"))
+
+
+@pytest.mark.thorough
 @with_weights
-@pytest.mark.parametrize("weight", [None, math.nan, math.inf, -1])
+@pytest.mark.parametrize("weight", [None, math.nan, math.inf, -1, 1e160, 1e-160])
 def test_bad_weights(refuses, function, weight):
     refuses(function, with_value("w", weight), "weight is", weight="w")
 
@@ -351,6 +380,8 @@ def test_missing_rows_are_left_out_and_counted(run, function):
         BASE.head(3).with_columns(s=pl.lit(None, pl.Float64)),
     ]
     result, wanted = run(function, pl.concat([BASE, *gaps])), run(function, BASE)
+    if function == "compare_groups":  # Its flag rate counts unlabelled rows too.
+        result, wanted = (each.filter(pl.col("metric") != "flag_rate") for each in (result, wanted))
     counts_all_rows = ["n_missing", "n_flagged", "n_reviewed", "n_scored"]
     assert_same(result.drop(counts_all_rows, strict=False), wanted.drop(counts_all_rows, strict=False))
     if result.height == 1:

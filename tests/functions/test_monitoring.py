@@ -26,7 +26,7 @@ def test_a_month_without_labels_keeps_its_flags():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({}, "cutoffs has 2 rows.*cutoffs_by"),
+        ({}, "both have the column 'g'.*cutoffs_by"),
         ({"group_by": "month"}, "no column 'month'"),
         ({"cutoffs_by": "g", "lower_is_positive": True}, "were chosen with false"),
     ],
@@ -121,3 +121,12 @@ def test_one_models_cutoff_is_not_taken_for_anothers():
             sqlroc.judge_cutoffs(frame, "y", scores, chosen)
     for name, cutoffs in ("S", chosen), ("live", chosen.drop("model")):
         assert sqlroc.apply_cutoffs(frame.rename({"s": name}), name, cutoffs)["flagged"].sum() == chosen["n_flagged"][0]
+
+
+def test_groups_with_the_same_scores_have_the_same_flag_rate_whatever_is_labelled():
+    rows = predictions().select("y", "s")
+    refused = rows.with_columns(y=pl.when(pl.col("s") < 0.5).then("y"))
+    both = pl.concat([rows.with_columns(team=pl.lit("a")), refused.with_columns(team=pl.lit("b"))])
+    found = sqlroc.compare_groups(both, "y", "s", "team", "a").filter(metric="flag_rate")
+    wanted = (rows["s"] >= 0.5).mean(), 1, 1, refused["y"].null_count()
+    assert found.select("estimate", "ratio", "p_value", "n_missing").row(0) == pytest.approx(wanted)

@@ -11,7 +11,7 @@ from oracles.calibration import quantile_edges
 from oracles.confusion import confusion_at
 from oracles.curves import ROW_COSTS
 from oracles.cutoffs import context, cutoffs_for, outcome, threshold_of_group
-from oracles.intervals import adjusted_n
+from oracles.intervals import adjusted_n, share
 from oracles.uncertainty import area_interval, confusion_shares, delong, difference_test, placements, welch
 
 FOLDS = {"across": "fold", "reference": 2}
@@ -43,6 +43,11 @@ def figures_of(rows, threshold, level, method, weight_kind):
     area, se, _, sizes = delong(rows, placements(rows), None, weight_kind)
     figures = {"auc": (area, *area_interval(area, se, sizes, level, method), adjusted_n(area, se**2, sizes.min()))}
     shares = confusion_shares(rows, threshold, level, weight_kind)
+    labels, is_scored = rows.columns["y"], ~np.isnan(rows.columns[rows.score])
+    w = [rows.weight[is_scored & kind] for kind in (labels == 1, labels == 0, np.isnan(labels))]
+    heaviest = max((each @ each / each.sum() for each in w if len(each)), default=np.nan)
+    flags = rows.turn(rows.columns[rows.score][is_scored]) >= rows.turn(threshold)
+    shares["flag_rate"] = share(flags, rows.weight[is_scored], [heaviest, heaviest], level, weight_kind)
     for name in "recall", "specificity", "precision", "flag_rate":
         rate, low, high, counts, units = shares[name]
         n = counts @ units / (units @ [1 - rate, rate])
@@ -85,13 +90,15 @@ def unpaired_delong(ours, theirs, level, weight_kind):
 @oracle(FOLDS, FOLDS | ANY_SCALE | {"method": "delong"}, FOLDS | ANY_SCALE | {"threshold": 0.25, "level": 0.8})
 def compare_groups(rows, across, reference, threshold=None, level=0.95, method="adjusted", weight_kind=None):
     options = 0.5 if threshold is None else threshold, level, method, weight_kind
-    has_rates = threshold is not None or np.all((rows.of(rows.score) >= 0) & (rows.of(rows.score) <= 1))
+    has_rates = threshold is not None or not np.any((rows.columns[rows.score] < 0) | (rows.columns[rows.score] > 1))
     base = rows.where(rows.columns[across] == reference)
     theirs, records = figures_of(base, *options), []
     for value, part in parts(rows, across).items():
         for metric, ours in figures_of(part, *options).items():
             if value != reference and (has_rates or metric == "auc"):
-                record = {across: value, "metric": metric} | two_rates(ours, theirs[metric])
+                record = {across: value, "metric": metric, "n_missing": part.n_missing} | two_rates(
+                    ours, theirs[metric]
+                )
                 is_delong = (metric, method) == ("auc", "delong")
                 records.append(record | (unpaired_delong(part, base, level, weight_kind) if is_delong else {}))
     return columns_of(records)

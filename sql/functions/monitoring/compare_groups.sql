@@ -1,11 +1,12 @@
 -- Each figure of each group with its own interval, and `size`: how many plain rows would estimate it as precisely.
 CREATE OR REPLACE MACRO sqlroc_group_figures(input_rows, source) AS TABLE
 WITH areas AS (FROM sqlroc_areas(input_rows, source := source)),
-decided AS (FROM sqlroc_decide(input_rows, sqlroc_threshold(given.threshold), given.lower_is_positive)),
+scored_rows AS (FROM sqlroc_with_unlabelled(input_rows)),
+decided AS (FROM sqlroc_decide('scored_rows', sqlroc_threshold(given.threshold), given.lower_is_positive)),
 cells AS (FROM sqlroc_cluster_cells('decided'))
 SELECT
     grp, 'auc' AS metric, auc AS estimate, ci_low AS low, ci_high AS high, adjusted_n AS size,
-    se * se AS variance, pos_size + neg_size AS n_rows, NULL::BOOLEAN AS has_probabilities
+    se * se AS variance, pos_size + neg_size AS n_rows, NULL::BOOLEAN AS has_probabilities, n_missing
 FROM sqlroc_with_auc_interval('areas')
 UNION ALL
 SELECT
@@ -13,7 +14,7 @@ SELECT
     CASE metric WHEN 'specificity' THEN sqlroc_share(misses, hits) ELSE estimate END,
     CASE metric WHEN 'specificity' THEN 1 - ci_high ELSE ci_low END,
         CASE metric WHEN 'specificity' THEN 1 - ci_low ELSE ci_high END,
-    (hits + misses) / (hit_unit * (1 - estimate) + miss_unit * estimate), NULL, NULL, has_probabilities
+    (hits + misses) / (hit_unit * (1 - estimate) + miss_unit * estimate), NULL, NULL, has_probabilities, NULL
 FROM sqlroc_rate_intervals('cells')
 WHERE metric IN ('recall', 'specificity', 'precision', 'flag_rate');
 
@@ -24,7 +25,8 @@ CREATE OR REPLACE MACRO sqlroc_fieller(a, end_a, b, end_b) AS
 a * b + sqrt(sqlroc_positive_part(power(a * b, 2) - sqlroc_short_of(a, end_a) * sqlroc_short_of(b, end_b)));
 
 -- Each value of the column `across` against the value `reference`: the difference and the ratio of their AUC, recall,
--- fpr, precision and flag rate, with intervals and an unpaired test. With method 'delong' the AUC's test is pROC's.
+-- fpr, precision and flag rate, with intervals and an unpaired test. The flag rate counts unlabelled rows too.
+-- With method 'delong' the AUC's test is pROC's.
 CREATE OR REPLACE MACRO compare_groups(
     source, label, score, across, reference, threshold := 'default', level := 0.95, method := 'adjusted',
     weight_kind := NULL,
@@ -55,6 +57,7 @@ sqlroc_parts AS (
 sqlroc_pairs AS (
     SELECT
         *, coalesce(bool_and(has_probabilities) OVER (PARTITION BY grp), true) AS all_probabilities,
+        max(n_missing) OVER (PARTITION BY grp, part) AS part_missing,
         {
             'estimate': max(estimate) FILTER (is_reference) OVER same_metric,
             'low': max(low) FILTER (is_reference) OVER same_metric,
@@ -98,7 +101,8 @@ sqlroc_result AS (
         END AS ratio_low,
         sqlroc_ratio(
             sqlroc_fieller(estimate, high, b.estimate, b.low), sqlroc_short_of(b.estimate, b.low)
-        ) AS ratio_high
+        ) AS ratio_high,
+        part_missing AS n_missing
     FROM sqlroc_differences
 )
 FROM sqlroc_output('sqlroc_result', group_by, across := across);

@@ -50,11 +50,15 @@ FROM sqlroc_output('sqlroc_result', group_by);
 CREATE OR REPLACE MACRO sqlroc_cell_intervals(cells, is_sampling) AS TABLE
 WITH sqlroc_given(z, few_bounds, is_adjusted, is_clustered, is_sampling) AS (
     SELECT sqlroc_z(0.95), sqlroc_few_bounds(0.95), true, false, is_sampling
+),
+labelled_cells AS (
+    SELECT *, 0 AS unlabelled_flagged, 0 AS unlabelled_flagged2, 0 AS unlabelled_passed, 0 AS unlabelled_passed2
+    FROM query_table(cells)
 )
 SELECT
     min(ci_low) FILTER (metric = 'recall') AS recall_low, min(ci_high) FILTER (metric = 'recall') AS recall_high,
     min(ci_low) FILTER (metric = 'specificity') AS specificity_low,
     min(ci_high) FILTER (metric = 'specificity') AS specificity_high
-FROM sqlroc_rate_intervals(cells)
+FROM sqlroc_rate_intervals('labelled_cells')
 GROUP BY grp
 ORDER BY grp ASC;
