@@ -103,6 +103,7 @@ def calibration_summary(
         - slope: The logistic fit on the log odds; 1 is right, and less means that the scores are too extreme.
         - spiegelhalter_z, p_value: Spiegelhalter's test, and its two-sided p-value.
         - n, n_missing: Rows counted, and rows left out for lack of a label or a score.
+        - n_certain: Rows with a score of exactly 0 or 1, which the intercept and the slope leave out.
     """
 
 

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import polars as pl
 import pytest
 from support import COUNTS, close
@@ -110,3 +111,20 @@ def test_of_equally_good_cutoffs_the_one_that_flags_fewest_wins():
 def test_delongs_plain_intervals_at_the_edge(y, wanted):
     found = on(sqlroc.auc_ci, y, range(len(y)), method="delong")
     assert found.select("auc", "se", "ci_low", "ci_high").row(0) == close(wanted)
+
+
+@pytest.mark.parametrize("function", [sqlroc.class_report, sqlroc.confusion_matrix])
+@pytest.mark.parametrize("as_given", [np.array, list])
+def test_several_labels_a_row_are_not_one_class(function, as_given):
+    rows = {"actual": as_given([[1, 0], [0, 0], [0, 0]]), "predicted": as_given([[0, 1], [0, 0], [0, 0]])}
+    with pytest.raises(sqlroc.SqlrocError, match="must be one class"):
+        function(rows, "actual", "predicted")
+
+
+def test_scores_rounded_to_0_and_1_do_not_flatten_the_calibration_slope():
+    rng = np.random.default_rng(0)
+    risk = rng.random(20_000)
+    rows = {"y": rng.random(len(risk)) < risk, "s": risk.round(1)}
+    slope, n_certain = sqlroc.calibration_summary(rows, "y", "s").select("slope", "n_certain").row(0)
+    assert slope == pytest.approx(1, abs=0.05)
+    assert n_certain == np.isin(rows["s"], [0, 1]).sum()

@@ -65,13 +65,15 @@ def calibration_summary(rows, bins=10, strategy="quantile", weight_kind=None):
         claimed = 1 - table["mean_score"] if rows.lower else table["mean_score"]
         ece = np.average(abs(claimed - table["observed_rate"]), weights=table["n"])
     logits = np.log(np.maximum(p, EPSILON) / np.maximum(1 - p, EPSILON))
-    intercept, slope = logistic_line(logits, y, w) if rows.has_both_classes else (None, None)
+    fitted = ~np.isin(rows.of(rows.score), [0, 1])
+    intercept, slope = logistic_line(logits[fitted], y[fitted], w[fitted]) if len(set(y[fitted])) == 2 else (None, None)
     pos, neg = typical_weights(rows) if weight_kind == "sampling" else (1, 1)
     variance = w @ ((1 - 2 * p) ** 2 * (p * pos * (1 - p) ** 2 + (1 - p) * neg * p**2))
     z = ratio(w @ ((y - p) * (1 - 2 * p)), np.sqrt(variance))
     return {
         "observed_over_expected": ratio(w @ y, w @ p), "ece": ece, "intercept": intercept, "slope": slope,
         "spiegelhalter_z": z, "p_value": 2 * stats.norm.sf(abs(z)), "n": w.sum(), "n_missing": rows.n_missing,
+        "n_certain": w[~fitted].sum(),
     }  # fmt: skip
 
 

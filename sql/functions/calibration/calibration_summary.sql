@@ -45,9 +45,10 @@ SELECT grp, has_slope, a + step_a AS a, b + step_b AS b FROM rounds WHERE is_set
 
 -- Each group's calibration intercept and slope. Rows rounded together bring a fit so near that the rows themselves
 -- need about two rounds. Where a threshold parts the classes, the slope is infinite and so is left out.
+-- Scores of 0 and 1 have no log odds, and take no part.
 CREATE OR REPLACE MACRO sqlroc_calibration_line(risks) AS TABLE
 WITH logits AS NOT MATERIALIZED (
-    SELECT grp, is_pos, weight, logit AS x FROM query_table(risks) WHERE is_pos IS NOT NULL
+    SELECT grp, is_pos, weight, logit AS x FROM query_table(risks) WHERE is_pos IS NOT NULL AND NOT is_certain
 ),
 rounded_logits AS MATERIALIZED (
     SELECT grp, is_pos, sum(weight) AS weight, sum(weight * x) / sum(weight) AS x, min(x) AS low, max(x) AS high
@@ -92,7 +93,7 @@ WITH sqlroc_given(bins, edges, weight_kind, lower_is_positive) AS (
 sqlroc_rows AS MATERIALIZED (
     SELECT
         r.*, sqlroc_risk(r.score, given.lower_is_positive) AS risk,
-        sqlroc_surprise(1 - risk) - sqlroc_surprise(risk) AS logit
+        sqlroc_surprise(1 - risk) - sqlroc_surprise(risk) AS logit, abs(r.score) IN (0, 1) AS is_certain
     FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive) AS r CROSS JOIN sqlroc_given AS given
     WHERE sqlroc_check_probability(r.score, given.lower_is_positive)
 ),
@@ -106,6 +107,7 @@ sqlroc_sums AS (
     SELECT
         grp, sqlroc_total(pos) AS observed, fsum(r.weight * risk) AS expected, sqlroc_total(pos + neg) AS n,
         sqlroc_total(missing) AS n_missing, bool_and(r.weight = 1) AS is_unweighted,
+        sqlroc_total(CASE WHEN is_certain THEN r.weight ELSE 0 END) AS n_certain,
         fsum((pos - (pos + neg) * risk) * (1 - 2 * risk)) AS excess,
         -- The variance that true probabilities would give, from the positives and from the negatives.
         sum(spread * (1 - risk)) AS pos_variance, sqlroc_ratio(sum(sqlroc_times(pos, pos)), sum(pos)) AS pos_weight,
@@ -127,7 +129,7 @@ sqlroc_tests AS (
 sqlroc_result AS (
     SELECT
         t.grp, 0 AS place, sqlroc_ratio(observed, expected) AS observed_over_expected, sqlroc_ratio(gaps, n) AS ece,
-        intercept, slope, z AS spiegelhalter_z, sqlroc_normal_tails(abs(z)) AS p_value, n, n_missing
+        intercept, slope, z AS spiegelhalter_z, sqlroc_normal_tails(abs(z)) AS p_value, n, n_missing, n_certain
     FROM sqlroc_tests AS t
     LEFT JOIN sqlroc_gaps AS g ON t.grp IS NOT DISTINCT FROM g.grp
     LEFT JOIN sqlroc_calibration_line('sqlroc_rows') AS l ON t.grp IS NOT DISTINCT FROM l.grp
