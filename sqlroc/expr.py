@@ -91,8 +91,7 @@ def youden_cutoff(
     Returns:
         An expression named `youden_cutoff`. It is infinite to flag nothing, and null without both classes.
     """
-    found = _number(aggregates.youden, label, score, weight, lower_is_positive)
-    return (0 - found if lower_is_positive else found).alias("youden_cutoff")
+    return _cutoff(aggregates.youden, label, score, weight, lower_is_positive).alias("youden_cutoff")
 
 
 def min_cost_cutoff(
@@ -118,8 +117,8 @@ def min_cost_cutoff(
     """
     given = {"cost_fp": cost_fp, "cost_fn": cost_fn}
     costs = [ask("sqlroc_constant_cost", name, constant(name, cost, [float])) for name, cost in given.items()]
-    found = _number(lambda cases: aggregates.cheapest(cases, *costs), label, score, weight, lower_is_positive)
-    return (0 - found if lower_is_positive else found).alias("min_cost_cutoff")
+    found = _cutoff(lambda cases: aggregates.cheapest(cases, *costs), label, score, weight, lower_is_positive)
+    return found.alias("min_cost_cutoff")
 
 
 def confusion_at(
@@ -184,6 +183,19 @@ def _confusion_metrics() -> dict[str, pl.Expr]:
 
 def _number(measure: Callable[[Cases], float | None], *arguments: Any) -> pl.Expr:
     return _aggregate(lambda cases, *_: measure(cases), pl.Float64(), *arguments)
+
+
+def _cutoff(
+    choose: Callable[[Cases], float | None], label: Column, score: Column, weight: Column | None, is_lower: bool
+) -> pl.Expr:
+    def threshold(cases: Cases, _: float, score_type: pl.DataType) -> float | None:
+        """As in sqlroc_cutoff."""
+        if (chosen := choose(cases)) is None:
+            return None
+        chosen = min(chosen, float(str(np.float32(chosen)))) if score_type in (pl.Float32, pl.Float16) else chosen
+        return 0 - chosen if is_lower else chosen
+
+    return _aggregate(threshold, pl.Float64(), label, score, weight, is_lower)
 
 
 def _aggregate(

@@ -11,9 +11,10 @@ QUALIFY sqlroc_expect(
     'at most 1000 in a group. Is it the right column?'
 );
 
--- The rows with their part in place of their group.
+-- The rows with their part in place of their group. Every row has a part. With an inner join, DuckDB 2 may first join
+-- the rows to the bins of all parts, which multiplies them.
 CREATE OR REPLACE MACRO sqlroc_rows_by_part(input_rows, parts) AS TABLE
-SELECT r.* REPLACE (p.part AS grp), p.grp AS outer_grp
+SELECT r.* REPLACE (p.part AS grp), r.grp AS outer_grp
 FROM query_table(input_rows) AS r
-JOIN query_table(parts) AS p ON r.grp IS NOT DISTINCT FROM p.grp AND r.key IS NOT DISTINCT FROM p.key
+LEFT JOIN query_table(parts) AS p ON r.grp IS NOT DISTINCT FROM p.grp AND r.key IS NOT DISTINCT FROM p.key
     AND sqlroc_bytes(r.key) IS NOT DISTINCT FROM sqlroc_bytes(p.key);

@@ -15,6 +15,17 @@ sqlroc_turn(
     lower_is_positive
 );
 
+-- A chosen score as the threshold that the caller gets. A FLOAT comes back from a text file as its shortest decimal,
+-- which may be a hair below it. The lesser of the two flags the same rows either way.
+CREATE OR REPLACE MACRO sqlroc_cutoff(chosen, is_float, lower_is_positive) AS
+sqlroc_turn(
+    CASE
+        WHEN is_float THEN least(chosen, CAST(CAST(sqlroc_as_float(chosen) AS VARCHAR) AS DOUBLE))
+        ELSE chosen
+    END,
+    lower_is_positive
+);
+
 CREATE OR REPLACE MACRO sqlroc_check_threshold(argument, threshold) AS
 sqlroc_expect(
     NOT isnan(sqlroc_threshold(threshold)), argument, threshold,

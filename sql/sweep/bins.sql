@@ -62,6 +62,7 @@ CREATE OR REPLACE MACRO sqlroc_bin_steps(binned_rows, with_members := false, wit
 WITH by_class AS (
     SELECT
         grp, score_bin, is_pos, min(score) AS score, max(score) AS high, sqlroc_total(weight) AS n,
+        bool_or(is_float) AS is_float,
         sqlroc_total(cost_flagged) AS if_flagged, sqlroc_total(cost_passed) AS if_passed,
         sqlroc_total(cost_reviewed) AS if_reviewed, sum(sqlroc_upside(cost_flagged, cost_passed)) AS upside,
         sum(sqlroc_gains(cost_flagged, cost_passed)) AS gains,
@@ -76,6 +77,7 @@ WITH by_class AS (
 )
 SELECT
     grp, score_bin AS bin, min(score) AS score, max(high) AS high, count(*) > count(is_pos) AS has_unlabelled,
+    bool_or(is_float) AS is_float,
     sqlroc_total(CASE WHEN is_pos THEN n ELSE 0 END) AS pos,
     sqlroc_total(CASE WHEN NOT is_pos THEN n ELSE 0 END) AS neg,
     sqlroc_total(CASE WHEN is_pos IS NULL THEN n ELSE 0 END) AS missing,
@@ -104,7 +106,7 @@ JOIN query_table(bins) AS b ON b.is_open AND r.score_bin = b.bin AND r.grp IS NO
 CREATE OR REPLACE MACRO sqlroc_narrow_verdicts(verdicts) AS TABLE
 SELECT
     coalesce(is_wanted AND score < high, false) AS is_wanted, bin,
-    grp, score, high, pos, neg, missing, cost_flagged, cost_passed, cost_reviewed, upside, gains
+    grp, score, high, is_float, pos, neg, missing, cost_flagged, cost_passed, cost_reviewed, upside, gains
 FROM query_table(verdicts);
 
 -- The points of the opened bins' scores and of the other bins.

@@ -9,7 +9,7 @@ CREATE OR REPLACE MACRO sqlroc_check_case(label, score, weight, lower_is_positiv
 CASE
     WHEN NOT sqlroc_check_flag('lower_is_positive', lower_is_positive) THEN false
     WHEN sqlroc_double(weight) = 0 THEN true
-    WHEN NOT coalesce(sqlroc_double(weight) BETWEEN 0 AND 1.797e308, false) THEN sqlroc_has_weight(weight)
+    WHEN NOT sqlroc_has_weight(weight) THEN true
     WHEN NOT CASE
         WHEN sqlroc_is_boolean(label) THEN true
         WHEN sqlroc_is_number(label) THEN list_contains([0e0, 1e0], sqlroc_double(label))
@@ -213,3 +213,13 @@ list_transform([sqlroc_list_sweep(cases, is_whole := true)], lambda sqlroc_s: li
 -- Turns a threshold without naming it twice.
 CREATE OR REPLACE MACRO sqlroc_turn_once(threshold, lower_is_positive) AS
 threshold * CASE WHEN CAST(lower_is_positive AS VARCHAR) = 'true' THEN -1 ELSE 1 END + 0;
+
+-- sqlroc_cutoff, with the chosen score computed once.
+CREATE OR REPLACE MACRO sqlroc_list_cutoff(chosen, score, lower_is_positive) AS
+sqlroc_turn_once(
+    list_transform(
+        [{'chosen': chosen, 'is_float': bool_or(sqlroc_is_float(score))}],
+        lambda sqlroc_in: sqlroc_cutoff(sqlroc_in['chosen'], sqlroc_in['is_float'], false)
+    )[1],
+    lower_is_positive
+);

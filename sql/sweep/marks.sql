@@ -3,9 +3,9 @@
 -- Points, among them one at each mark (grp, score). A mark joins the sweep as a row without label or weight.
 CREATE OR REPLACE MACRO sqlroc_points_at(kept_rows, marks) AS TABLE
 WITH padded AS NOT MATERIALIZED (
-    SELECT grp, is_pos, score, weight, cost_flagged, cost_passed, cost_reviewed FROM query_table(kept_rows)
+    SELECT grp, is_pos, score, is_float, weight, cost_flagged, cost_passed, cost_reviewed FROM query_table(kept_rows)
     UNION ALL
-    SELECT grp, NULL, score, 0, 0, 0, 0 FROM query_table(marks) WHERE score < sqlroc_infinity()
+    SELECT grp, NULL, score, false, 0, 0, 0, 0 FROM query_table(marks) WHERE score < sqlroc_infinity()
 )
 SELECT * FROM sqlroc_refine(
     'padded', has_unlabelled, (SELECT sqlroc_ratio(count(*), approx_count_distinct(hash(grp))) FROM query_table(marks))

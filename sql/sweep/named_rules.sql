@@ -65,7 +65,8 @@ FROM query_table(CASE WHEN rule IN ('corner', 'min_cost', 'best') THEN 'by_' || 
 CREATE OR REPLACE MACRO sqlroc_judge(input_rows, choices) AS TABLE
 WITH outcomes AS (
     SELECT
-        r.grp, c.chosen, is_pos, CAST(coalesce(r.score, -sqlroc_infinity()) >= c.chosen AS TINYINT) AS flag,
+        r.grp, c.chosen, is_float, is_pos,
+        CAST(coalesce(r.score, -sqlroc_infinity()) >= c.chosen AS TINYINT) AS flag,
         sqlroc_total(weight) AS n, sqlroc_total(cost_flagged) AS if_flagged, sqlroc_total(cost_passed) AS if_passed
     FROM query_table(input_rows) AS r
     LEFT JOIN query_table(choices) AS c ON r.grp = c.grp
@@ -75,7 +76,7 @@ by_class AS (
     SELECT *, CASE WHEN is_pos THEN n ELSE 0 END AS pos, CASE WHEN NOT is_pos THEN n ELSE 0 END AS neg FROM outcomes
 )
 SELECT
-    grp, min(chosen) AS chosen,
+    grp, min(chosen) AS chosen, bool_or(is_float) AS is_float,
     sqlroc_total(pos * flag) AS tp, sqlroc_total(neg * flag) AS fp,
     sqlroc_total(pos * (1 - flag)) AS fn, sqlroc_total(neg * (1 - flag)) AS tn,
     sqlroc_ratio(sqlroc_total(if_flagged * flag + if_passed * (1 - flag)), sqlroc_total(pos + neg)) AS mean_cost,

@@ -28,7 +28,7 @@ judged_bins AS (
 by_class AS (
     -- A closed bin stands as one row of each class.
     SELECT
-        grp, CASE WHEN NOT is_open THEN high END AS top,
+        grp, is_float, CASE WHEN NOT is_open THEN high END AS top,
         unnest(CASE WHEN is_open THEN members ELSE [
             {
                 'is_pos': true, 'scores': [score], 'weights': [pos],
@@ -43,7 +43,8 @@ by_class AS (
 ),
 entries AS (
     SELECT
-        grp, top, members.is_pos, unnest(members.scores) AS score, coalesce(unnest(members.weights), 1) AS weight,
+        grp, top, is_float, members.is_pos, unnest(members.scores) AS score,
+        coalesce(unnest(members.weights), 1) AS weight,
         unnest(members.if_flagged) AS cost_flagged, unnest(members.if_passed) AS cost_passed,
         coalesce(unnest(members.if_reviewed), 0) AS cost_reviewed
     FROM by_class

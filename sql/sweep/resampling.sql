@@ -13,13 +13,13 @@ WITH observations AS (
 ),
 merged AS (
     SELECT
-        grp, score, is_pos, unit_weight, hash(score, is_pos, unit_weight, costs) AS identity,
+        grp, score, is_float, is_pos, unit_weight, hash(score, is_pos, unit_weight, costs) AS identity,
         fsum(weight / unit_weight) AS copies, fsum(cost_flagged) AS cost_flagged, fsum(cost_passed) AS cost_passed
     FROM observations
-    GROUP BY grp, score, is_pos, unit_weight, costs
+    GROUP BY grp, score, is_float, is_pos, unit_weight, costs
 )
 SELECT
-    grp, score, is_pos, identity, copies, unit_weight,
+    grp, score, is_float, is_pos, identity, copies, unit_weight,
     cost_flagged / copies AS cost_flagged, cost_passed / copies AS cost_passed
 FROM merged;
 
@@ -66,7 +66,7 @@ FROM rolled;
 -- The draws as rows for the sweep, each `times` over.
 CREATE OR REPLACE MACRO sqlroc_repeat(draws, times) AS TABLE
 SELECT
-    first_part + replicate AS grp, is_pos, score, score_bin, unit_weight * repeats AS weight,
+    first_part + replicate AS grp, is_pos, score, is_float, score_bin, unit_weight * repeats AS weight,
     cost_flagged * repeats AS cost_flagged, cost_passed * repeats AS cost_passed, 0e0 AS cost_reviewed
 FROM (SELECT *, times AS repeats FROM query_table(draws))
 WHERE repeats > 0;

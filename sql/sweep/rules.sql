@@ -83,8 +83,10 @@ CREATE OR REPLACE MACRO sqlroc_limits(min_recall, min_specificity, min_precision
     'max_flag_rate': sqlroc_double(max_flag_rate)::DOUBLE
 };
 
+-- Where there is no positive, every flag is a false alarm, so only flagging nothing is allowed.
 CREATE OR REPLACE MACRO sqlroc_is_feasible(limits, tp, fp, fn, tn, n_flagged, n_scored) AS
-sqlroc_reaches(sqlroc_recall(tp, fn), limits['min_recall'])
+(tp + fn > 0 OR fp = 0)
+AND sqlroc_reaches(sqlroc_recall(tp, fn), limits['min_recall'])
 AND sqlroc_reaches(sqlroc_specificity(fp, tn), limits['min_specificity'])
 AND sqlroc_reaches(sqlroc_precision(tp, fp), limits['min_precision'])
 AND sqlroc_fits(n_flagged, limits['max_flagged'])

@@ -5,7 +5,7 @@ CREATE OR REPLACE MACRO sqlroc_position(x) AS
 CASE
     WHEN sqlroc_is_number(x)
         THEN CASE WHEN isfinite(sqlroc_double(x)) AND NOT sqlroc_loses_digits(x) THEN sqlroc_double(x) END
-    WHEN typeof(x) = 'TIMESTAMP WITH TIME ZONE' THEN epoch_us(TRY_CAST(x AS TIMESTAMPTZ))
+    WHEN typeof(x) IN ('TIMESTAMP WITH TIME ZONE', 'TIMESTAMPTZ_NS') THEN epoch_us(TRY_CAST(x AS TIMESTAMPTZ))
     WHEN typeof(x) = 'DATE' OR typeof(x) LIKE 'TIMESTAMP%' THEN epoch_us(TRY_CAST(x AS TIMESTAMP))
 END;
 
@@ -24,7 +24,7 @@ CASE
     WHEN kind = 'FLOAT' THEN CAST(CAST(x AS FLOAT) AS VARCHAR)
     WHEN kind = 'DATE' THEN CAST(CAST(make_timestamp(CAST(x AS BIGINT)) AS DATE) AS VARCHAR)
     WHEN kind LIKE 'TIMESTAMP%'
-        THEN CAST(make_timestamp(CAST(x AS BIGINT)) AS VARCHAR) || CASE WHEN kind LIKE '%ZONE' THEN '+00' ELSE '' END
+        THEN CAST(make_timestamp(CAST(x AS BIGINT)) AS VARCHAR) || CASE WHEN kind LIKE '%Z%' THEN '+00' ELSE '' END
     ELSE CAST(x AS VARCHAR)
 END;
 

@@ -14,7 +14,7 @@ sqlroc_positive_part(-cost_flagged) + sqlroc_positive_part(-cost_passed);
 -- Each row as a step of its own.
 CREATE OR REPLACE MACRO sqlroc_row_steps(input_rows, top) AS TABLE
 SELECT
-    grp, score, top AS high,
+    grp, score, top AS high, is_float,
     CASE WHEN is_pos THEN weight ELSE 0 END AS pos, CASE WHEN NOT is_pos THEN weight ELSE 0 END AS neg,
     CASE WHEN is_pos IS NULL THEN weight ELSE 0 END AS missing, cost_flagged, cost_passed, cost_reviewed,
     sqlroc_upside(cost_flagged, cost_passed) AS upside, sqlroc_gains(cost_flagged, cost_passed) AS gains
@@ -25,7 +25,7 @@ FROM query_table(input_rows);
 CREATE OR REPLACE MACRO sqlroc_merged(steps) AS TABLE
 WITH sums AS (
     SELECT
-        grp, score, 1 - GROUPING(score) AS is_step, max(high) AS high,
+        grp, score, 1 - GROUPING(score) AS is_step, max(high) AS high, bool_or(is_float) AS is_float,
         sqlroc_total(pos) AS pos, sqlroc_total(neg) AS neg, sqlroc_total(missing) AS missing,
         sqlroc_total(CASE WHEN score IS NULL THEN missing ELSE 0 END) AS unscored,
         sum(sign(pos)) AS pos_count, sum(sqlroc_times(pos, pos)) AS pos_squares,
@@ -36,7 +36,8 @@ WITH sums AS (
     GROUP BY GROUPING SETS ((grp, score), (grp))
 )
 SELECT
-    grp, coalesce(score, sqlroc_infinity()) AS score, high, pos * is_step AS pos, neg * is_step AS neg,
+    grp, coalesce(score, sqlroc_infinity()) AS score, high, is_float,
+    pos * is_step AS pos, neg * is_step AS neg,
     CASE WHEN is_step = 1 THEN missing ELSE unscored END AS missing,
     pos_count * is_step AS pos_count, pos_squares * is_step AS pos_squares,
     neg_count * is_step AS neg_count, neg_squares * is_step AS neg_squares,

@@ -90,6 +90,7 @@ def _count(
         counted["point"] = np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
     n_pos, n_neg = (pl.col(name).list.len().cast(pl.Int64) for name in classes)
     sizes = lists.select(*groups, n_pos=n_pos, n_neg=n_neg, n_missing=pl.col("n") - n_pos - n_neg, n_points=lengths)
+    sizes = sizes.with_columns(is_float=source.dtypes[arguments["score"]] in (pl.Float32, pl.Float16))
     source.con.register("sqlroc_counted", pa.table(counted))
     source.con.register("sqlroc_sizes", sizes.with_columns(part=pl.int_range(pl.len(), dtype=pl.Int32)).to_arrow())
     source.con.execute(

@@ -102,3 +102,16 @@ def test_capacities_count_rows_whose_labels_are_still_to_come():
     band = sqlroc.review_band(frame, "y", "b", 5, 5, 0.1, max_reviewed=1000).row(0, named=True)
     reviewed = frame["b"].is_between(band["review_threshold"], band["flag_threshold"], closed="left").sum()
     assert 0 < band["n_reviewed"] == reviewed <= 1000
+
+
+def test_flagging_an_unlabelled_row_frees_a_place_in_the_review():
+    rows = {"y": [1, None, 0, 1], "s": [0.9, 0.8, 0.7, 0.6]}
+    found = sqlroc.review_band(rows, "y", "s", 5, 50, 1, max_reviewed=2)
+    assert found.select("flag_threshold", "review_threshold", "total_cost").row(0) == (0.8, 0.6, 2)
+
+
+def test_no_false_alarm_is_recommended_where_there_is_no_positive():
+    rows = {"y": [0, 0, 0], "s": [0.9, 0.5, 0.1]}
+    for metric in "f1", "precision", "kappa":
+        assert sqlroc.best_cutoff(rows, "y", "s", metric).select("threshold", "feasible").row(0) == (None, False)
+    assert sqlroc.compare_cutoffs(rows, "y", "s").select("threshold", "fp").rows() == [(None, 0)] * 3

@@ -52,6 +52,8 @@ def choose(
     allowed = ~np.isnan(merit) & (rows.n_flagged(rows.cuts) <= capacity)
     for name, least in [("recall", min_recall), ("specificity", min_specificity), ("precision", min_precision)]:
         allowed &= np.nan_to_num(at[name]) >= least - 1e-13
+    if rule == "best" and not rows.y.any():
+        allowed[1:] = False
     if confidence:
         allowed &= is_sure(at, confidence, min_recall, min_specificity, min_precision)
     if not allowed.any():
@@ -125,7 +127,9 @@ def best_cutoff(rows, maximize="f1", **limits):
     ANY_SCALE | {"cost_fp": 1.2, "cost_fn": "amount", "cost_review": 0.3, "max_reviewed": 4},
 )
 def review_band(rows, cost_fp, cost_fn, cost_review, max_reviewed=None):
-    cuts, flagged = rows.cuts, rows.n_flagged(rows.cuts)
+    scores = rows.columns[rows.score]
+    cuts = np.append(np.inf, np.unique(rows.turn(scores[~np.isnan(scores)]))[::-1])
+    flagged = rows.n_flagged(cuts)
     reviews = rows.flagged(rows.of(cost_review), cuts)
     above, below = rows.cost(cuts, cost_fp, 0) - reviews, tidy(rows.cost(cuts, 0, cost_fn) + reviews)
     ends = np.searchsorted(flagged, tidy(flagged + (np.inf if max_reviewed is None else max_reviewed)), side="right")

@@ -28,7 +28,7 @@ def large_case(shape, n=60_000):
         "heavy tails": (y, np.exp(20 * signal) * np.sign(signal)),
         "far from zero": (y, 1e9 + signal / 1000),
         "near one": (y, 1 - np.exp(-12 - 3 * signal)),
-        "outliers": (y, np.where(order < 3, (order - 1) * 1.7e308, signal)),
+        "outliers": (y, np.where(order < 3, np.sign(order - 1) * 1.7e308, signal)),
         "flat": (order % 2 == 0, order / n),
         # The objective rises to one height again and again, with valleys between that can be pruned.
         "equal peaks": (order // 1500 % 2 == 1, order / n),
@@ -163,3 +163,19 @@ def test_table_forms_spill_to_disk(tmp_path):
         con.execute("CREATE VIEW big AS SELECT i >= 3000000 AS y, i / 7 AS s FROM range(6000000) t(i)")
         assert sqlroc.auc("big", "y", "s", con=con)["auc"].item() == 1
         assert math.isclose(sqlroc.youden_cutoff("big", "y", "s", con=con)["threshold"].item(), 3000000 / 7)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "validate_cutoff(t, y, s, 'fold', group_by := 'g')", "validate_cutoff(t, y, s, 'g')",
+        "roc_average(t, y, s, 'fold', group_by := 'g')", "roc_hull(t, y, s, model := 'fold', group_by := 'g')",
+        "roc_average(t, y, s, 'fold', method := 'threshold', group_by := 'g')",
+        "score_stability(t, s, 'fold', 1, group_by := 'g')", "review_band(t, y, s, 5, 9, 1, group_by := 'g')",
+        "bootstrap_cutoff(t, y, s, replicates := 5, group_by := 'g')", "compare_cutoffs(t, y, s, group_by := 'g')",
+    ],
+)  # fmt: skip
+def test_opening_bins_does_not_multiply_the_rows(call):
+    with sqlroc.connect(config={"memory_limit": "300MB", "threads": 1, "temp_directory": ""}) as con:
+        frame = large_case("continuous", n=20_000).with_columns(g=pl.int_range(pl.len()) % 100)
+        assert sql(con, frame.with_columns(fold=pl.int_range(pl.len()) // 100 % 5), f"FROM {call}").height >= 100

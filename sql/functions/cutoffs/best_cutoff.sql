@@ -2,13 +2,13 @@
 CREATE OR REPLACE MACRO sqlroc_best_result(picks) AS TABLE
 WITH feasible_counts AS (
     SELECT
-        grp, chosen, loss, is_best, n_missing, CASE WHEN is_best THEN n_flagged END AS n_flagged,
+        grp, chosen, is_float, loss, is_best, n_missing, CASE WHEN is_best THEN n_flagged END AS n_flagged,
         CASE WHEN is_best THEN tp END AS tp, CASE WHEN is_best THEN fp END AS fp,
         CASE WHEN is_best THEN fn END AS fn, CASE WHEN is_best THEN tn END AS tn
     FROM query_table(picks)
 )
 SELECT
-    grp, 0 AS place, sqlroc_turn(chosen, given.lower_is_positive) AS threshold,
+    grp, 0 AS place, sqlroc_cutoff(chosen, is_float, given.lower_is_positive) AS threshold,
     0 - loss AS value, is_best AS feasible, unnest(sqlroc_cutoff_columns(tp, fp, fn, tn)),
     unnest(sqlroc_cutoff_ending(n_missing, n_flagged, given.lower_is_positive))
 FROM feasible_counts CROSS JOIN sqlroc_given AS given;

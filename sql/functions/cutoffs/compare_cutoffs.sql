@@ -24,21 +24,14 @@ sqlroc_fenced AS NOT MATERIALIZED (
     SELECT *, count(*) OVER (PARTITION BY grp) AS fence FROM sqlroc_near
 ),
 sqlroc_picks AS (
-    SELECT
-        1 AS place, 'youden' AS rule, sqlroc_youden_j(tp, fp, fn, tn) AS value, grp, chosen, tp, fp, fn, tn, total_cost,
-        all_gains, n_missing, n_flagged
+    SELECT *, 1 AS place, 'youden' AS rule, sqlroc_youden_j(tp, fp, fn, tn) AS value
     FROM sqlroc_youden_rule('sqlroc_fenced')
     UNION ALL
-    SELECT 2, 'corner', loss, grp, chosen, tp, fp, fn, tn, total_cost, all_gains, n_missing, n_flagged
-    FROM sqlroc_corner_rule('sqlroc_fenced')
+    SELECT *, 2, 'corner', loss FROM sqlroc_corner_rule('sqlroc_fenced')
     UNION ALL
-    SELECT 3, 'best_f1', 0 - loss, grp, chosen, tp, fp, fn, tn, total_cost, all_gains, n_missing, n_flagged
-    FROM sqlroc_best_rule('sqlroc_fenced', sqlroc_f_beta(tp, fp, fn, 1), given.limits)
+    SELECT *, 3, 'best_f1', 0 - loss FROM sqlroc_best_rule('sqlroc_fenced', sqlroc_f_beta(tp, fp, fn, 1), given.limits)
     UNION ALL
-    SELECT
-        4, 'min_cost', sqlroc_ratio(loss, n_pos + n_neg), grp, chosen, tp, fp, fn, tn, total_cost, all_gains, n_missing,
-        n_flagged
-    FROM sqlroc_cost_rule('sqlroc_fenced', NULL)
+    SELECT *, 4, 'min_cost', sqlroc_ratio(loss, n_pos + n_neg) FROM sqlroc_cost_rule('sqlroc_fenced', NULL)
     WHERE all_gains IS NOT NULL
 ),
 sqlroc_priced AS (
@@ -47,7 +40,7 @@ sqlroc_priced AS (
 ),
 sqlroc_result AS (
     SELECT
-        grp, place, rule, sqlroc_turn(chosen, given.lower_is_positive) AS threshold, value,
+        grp, place, rule, sqlroc_cutoff(chosen, is_float, given.lower_is_positive) AS threshold, value,
         price AS total_cost, sqlroc_ratio(price, tp + fp + fn + tn) AS mean_cost,
         unnest(sqlroc_cutoff_columns(tp, fp, fn, tn)),
         unnest(sqlroc_cutoff_ending(n_missing, n_flagged, given.lower_is_positive))

@@ -10,7 +10,7 @@ sqlroc_near AS (
 ),
 sqlroc_result AS (
     SELECT
-        grp, 0 AS place, sqlroc_turn(chosen, given.lower_is_positive) AS threshold,
+        grp, 0 AS place, sqlroc_cutoff(chosen, is_float, given.lower_is_positive) AS threshold,
         loss AS distance, unnest(sqlroc_cutoff_columns(tp, fp, fn, tn)),
         unnest(sqlroc_cutoff_ending(n_missing, n_flagged, given.lower_is_positive))
     FROM sqlroc_corner_rule('sqlroc_near') CROSS JOIN sqlroc_given AS given

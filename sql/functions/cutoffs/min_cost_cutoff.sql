@@ -22,7 +22,7 @@ sqlroc_near AS (
 ),
 sqlroc_result AS (
     SELECT
-        grp, 0 AS place, sqlroc_turn(chosen, given.lower_is_positive) AS threshold,
+        grp, 0 AS place, sqlroc_cutoff(chosen, is_float, given.lower_is_positive) AS threshold,
         loss AS total_cost, sqlroc_ratio(loss, n_pos + n_neg) AS mean_cost,
         unnest(sqlroc_cutoff_columns(tp, fp, fn, tn)),
         unnest(sqlroc_cutoff_ending(n_missing, n_flagged, given.lower_is_positive))
@@ -36,9 +36,9 @@ CASE WHEN sqlroc_check_cost(argument, cost) THEN sqlroc_double(cost) END;
 
 -- The cheapest threshold on each group's rows, for constant costs.
 CREATE OR REPLACE MACRO min_cost_cutoff(label, score, cost_fp, cost_fn, weight := 1, lower_is_positive := false) AS
-sqlroc_turn_once(
+sqlroc_list_cutoff(
     sqlroc_kernel_cheapest(
         sqlroc_cases(label, score, weight, lower_is_positive),
         sqlroc_constant_cost('cost_fp', cost_fp), sqlroc_constant_cost('cost_fn', cost_fn)),
-    lower_is_positive
+    score, lower_is_positive
 );

@@ -11,14 +11,14 @@ CREATE OR REPLACE MACRO sqlroc_beyond(capacity) AS coalesce(capacity, 1e300) * (
 
 -- A pair's cost is a term of its upper point plus a term of its lower one. So each upper point
 -- needs only the least lower term within reach, which is a window and not a search of all pairs.
+-- An unlabelled score is a candidate too: flagging it costs nothing, and frees a place in the review.
 CREATE OR REPLACE MACRO sqlroc_band_rule(points) AS TABLE
 WITH terms AS MATERIALIZED (
     SELECT
         grp, score, point, n_flagged, given.max_reviewed, tp + fp AS n_above, fn + tn AS n_below, n_missing,
-        flagged_cost, reviewed_cost, passed_cost, all_gains,
+        flagged_cost, reviewed_cost, passed_cost, all_gains, is_float,
         flagged_cost - reviewed_cost AS upper_term, reviewed_cost + passed_cost AS lower_term
     FROM query_table(points) CROSS JOIN sqlroc_given AS given
-    WHERE pos + neg > 0 OR point = 0
 ),
 shifted AS (
     -- In blocks as long as the capacity, a point reaches the rest of its own block and the start of the next.
@@ -127,8 +127,10 @@ sqlroc_near AS (FROM sqlroc_band_points('sqlroc_scored_rows')),
 sqlroc_result AS (
     SELECT
         grp, 0 AS place,
-        CASE WHEN n_above + n_below > 0 THEN sqlroc_turn(chosen, given.lower_is_positive) END AS review_threshold,
-        CASE WHEN n_above + n_below > 0 THEN sqlroc_turn(flag_score, given.lower_is_positive) END AS flag_threshold,
+        CASE WHEN n_above + n_below > 0 THEN sqlroc_cutoff(chosen, is_float, given.lower_is_positive) END
+            AS review_threshold,
+        CASE WHEN n_above + n_below > 0 THEN sqlroc_cutoff(flag_score, is_float, given.lower_is_positive) END
+            AS flag_threshold,
         n_below AS n_pass, n_review, n_flag,
         CASE WHEN n_above + n_below > 0 THEN loss END AS total_cost,
         unnest(sqlroc_cutoff_ending(n_missing, all_flagged, given.lower_is_positive)), n_reviewed

@@ -17,7 +17,7 @@ WITH near_points AS (
     WHERE point = 0 OR upside > 0 AND sqlroc_fits(n_flagged, given.budget)
 )
 SELECT
-    grp, score, tp, fp, fn, tn, n_missing, n_flagged, total_cost, all_gains,
+    grp, score, is_float, tp, fp, fn, tn, n_missing, n_flagged, total_cost, all_gains,
     max(total_cost) OVER (PARTITION BY grp) - total_cost AS saving
 FROM near_points
 WHERE coalesce(to_beat - total_cost > sqlroc_slack(sqlroc_cost_size(total_cost, all_gains)), true);
@@ -117,7 +117,7 @@ sqlroc_judged_plans AS (
 sqlroc_result AS (
     SELECT
         grp, across_value, 0 AS place,
-        CASE WHEN tp + fp + fn + tn > 0 THEN sqlroc_turn(p.score, given.lower_is_positive) END AS threshold,
+        CASE WHEN tp + fp + fn + tn > 0 THEN sqlroc_cutoff(p.score, is_float, given.lower_is_positive) END AS threshold,
         CASE WHEN tp + fp + fn + tn > 0 THEN p.total_cost END AS total_cost,
             sqlroc_ratio(p.total_cost, tp + fp + fn + tn) AS mean_cost,
         unnest(sqlroc_cutoff_columns(tp, fp, fn, tn)),

@@ -11,7 +11,7 @@ sqlroc_near AS (
 ),
 sqlroc_result AS (
     SELECT
-        grp, 0 AS place, sqlroc_turn(chosen, given.lower_is_positive) AS threshold,
+        grp, 0 AS place, sqlroc_cutoff(chosen, is_float, given.lower_is_positive) AS threshold,
         sqlroc_youden_j(tp, fp, fn, tn) AS youden_j, unnest(sqlroc_cutoff_columns(tp, fp, fn, tn)),
         unnest(sqlroc_cutoff_ending(n_missing, n_flagged, given.lower_is_positive))
     FROM sqlroc_youden_rule('sqlroc_near') CROSS JOIN sqlroc_given AS given
@@ -20,4 +20,6 @@ FROM sqlroc_output('sqlroc_result', group_by);
 
 -- The threshold that maximises Youden's J on each group's rows.
 CREATE OR REPLACE MACRO youden_cutoff(label, score, weight := 1, lower_is_positive := false) AS
-sqlroc_turn_once(sqlroc_kernel_youden(sqlroc_cases(label, score, weight, lower_is_positive)), lower_is_positive);
+sqlroc_list_cutoff(
+    sqlroc_kernel_youden(sqlroc_cases(label, score, weight, lower_is_positive)), score, lower_is_positive
+);

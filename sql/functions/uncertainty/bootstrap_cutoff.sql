@@ -55,7 +55,8 @@ sqlroc_alike AS MATERIALIZED (FROM sqlroc_units('sqlroc_rows')),
 -- Replicate r of a group is swept as the part first_part + r.
 sqlroc_groups AS MATERIALIZED (
     SELECT
-        grp, sqlroc_total(missing) AS n_missing, hash(CAST(min(given.seed) AS BIGINT)) AS salt,
+        grp, bool_or(is_float) AS is_float, sqlroc_total(missing) AS n_missing,
+        hash(CAST(min(given.seed) AS BIGINT)) AS salt,
         CAST(coalesce(min(given.replicates), sqlroc_default_replicates(count(DISTINCT r.score))) AS BIGINT) + 1
             AS n_parts,
         sqlroc_most_parts() * row_number() OVER () AS first_part
@@ -116,9 +117,11 @@ sqlroc_gathered AS MATERIALIZED (
 ),
 sqlroc_result AS (
     SELECT
-        g.grp, 0 AS place, sqlroc_turn(cutoff, given.lower_is_positive) AS threshold,
-        CASE WHEN given.lower_is_positive THEN 0 - strictest ELSE loosest END AS ci_low,
-        CASE WHEN given.lower_is_positive THEN 0 - loosest ELSE strictest END AS ci_high,
+        g.grp, 0 AS place, sqlroc_cutoff(cutoff, is_float, given.lower_is_positive) AS threshold,
+        sqlroc_cutoff(CASE WHEN given.lower_is_positive THEN strictest ELSE loosest END, is_float,
+            given.lower_is_positive) AS ci_low,
+        sqlroc_cutoff(CASE WHEN given.lower_is_positive THEN loosest ELSE strictest END, is_float,
+            given.lower_is_positive) AS ci_high,
         apparent, out_of_bag, coalesce(len(cutoffs), 0) AS n_replicates,
         unnest(sqlroc_cutoff_ending(n_missing, sqlroc_like(coalesce(n_flagged, 0), n_missing), given.lower_is_positive))
     FROM sqlroc_gathered AS g

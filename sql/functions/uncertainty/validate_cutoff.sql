@@ -35,6 +35,7 @@ used_bins AS (SELECT DISTINCT f.grp, bin FROM fold_bins AS b JOIN query_table(fo
 pooled_bins AS (
     SELECT
         f.part AS grp, u.bin, min(score) OVER training AS score, max(high) OVER training AS high,
+        bool_or(is_float) OVER training,
         sqlroc_count(sum(pos) OVER training), sqlroc_count(sum(neg) OVER training),
         sqlroc_count(sum(missing) OVER training),
         sum(COLUMNS(['cost_flagged', 'cost_passed', 'cost_reviewed', 'upside', 'gains'])) OVER training
@@ -45,7 +46,9 @@ pooled_bins AS (
         PARTITION BY u.grp, u.bin ORDER BY f.part ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND later_folds FOLLOWING EXCLUDE CURRENT ROW)
 )
-FROM pooled_bins AS b(grp, bin, score, high, pos, neg, missing, cost_flagged, cost_passed, cost_reviewed, upside, gains)
+FROM pooled_bins AS b(
+    grp, bin, score, high, is_float, pos, neg, missing, cost_flagged, cost_passed, cost_reviewed, upside, gains
+)
 WHERE score IS NOT NULL;
 
 CREATE OR REPLACE MACRO sqlroc_trains(part, tested_part, later_folds) AS
@@ -53,7 +56,7 @@ CASE WHEN part < tested_part THEN true ELSE part > tested_part AND later_folds >
 
 -- The same for rows, but only in the bins that are wanted.
 CREATE OR REPLACE MACRO sqlroc_training_rows(fold_rows, folds, verdicts) AS TABLE
-WITH wanted_bins AS (
+WITH wanted_bins AS MATERIALIZED (
     SELECT f.*, v.bin FROM query_table(verdicts) AS v JOIN query_table(folds) AS f ON v.grp = f.part
     WHERE is_wanted AND score < high
 )
@@ -124,7 +127,7 @@ sqlroc_choices AS (FROM sqlroc_choose('sqlroc_near', rule)),
 sqlroc_sure AS (SELECT grp, chosen FROM sqlroc_sure_rule('sqlroc_near', sqlroc_metric(given.maximize, tp, fp, fn, tn))),
 sqlroc_result AS (
     SELECT
-        f.grp, f.part AS place, f.key AS fold, sqlroc_turn(chosen, given.lower_is_positive) AS threshold,
+        f.grp, f.part AS place, f.key AS fold, sqlroc_cutoff(chosen, is_float, given.lower_is_positive) AS threshold,
         unnest(sqlroc_cutoff_columns(tp, fp, fn, tn)), sqlroc_youden_j(tp, fp, fn, tn) AS youden_j,
         mean_cost, unnest(sqlroc_cutoff_ending(n_missing, n_flagged, given.lower_is_positive))
     FROM sqlroc_judge(
