@@ -16,8 +16,8 @@ sqlroc_thresholds AS (
 )
 SELECT
     {groups}metric, estimate, reference_estimate, difference, {ci_low}, {ci_high}, {p_value}, ratio, {ratio_low},
-    {ratio_high}, CASE WHEN metric <> 'auc' AND lowest = highest AND isfinite(lowest) THEN lowest END AS threshold
--- The thresholds come first, so that a printed view has apply_cutoffs written out before the call that reads it.
+    {ratio_high}, n_missing,
+    CASE WHEN metric <> 'auc' AND lowest = highest AND isfinite(lowest) THEN lowest END AS threshold
 FROM sqlroc_thresholds AS t
 JOIN sqlroc_changes AS c ON c.grp IS NOT DISTINCT FROM t.grp
 ORDER BY {group_order}CASE metric WHEN 'auc' THEN 1 WHEN 'recall' THEN 2 WHEN 'fpr' THEN 3 WHEN 'precision' THEN 4 END

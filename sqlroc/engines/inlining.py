@@ -31,7 +31,13 @@ class Inliner:
 
     def add(self, name: str, query: exp.Expr, names: Names) -> str:
         """Adds the query, after the steps that it needs, and gives its step's name."""
-        with_clause = query.args.pop("with_", None)
+        with_clause, outer_given = query.args.pop("with_", None), self.given
+        try:
+            return self._add(name, query, with_clause, names)
+        finally:  # A public macro inside another has arguments of its own.
+            self.given = outer_given
+
+    def _add(self, name: str, query: exp.Expr, with_clause: exp.With | None, names: Names) -> str:
         for cte in with_clause.expressions if with_clause else []:
             step = cte.this
             if cte.alias == GIVEN:
