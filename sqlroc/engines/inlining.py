@@ -27,24 +27,19 @@ class Inliner:
         self.scalars = Scalars(macros)
         self.chain = Chain(self.scalars.expand)
         self.columns = Columns(self.chain, self.scalars)
-        self.given: dict[str, exp.Expr] = {}
+        self.given: dict[object, dict[str, exp.Expr]] = {}  # the constant arguments of each call, by their step
 
     def add(self, name: str, query: exp.Expr, names: Names) -> str:
         """Adds the query, after the steps that it needs, and gives its step's name."""
-        with_clause, outer_given = query.args.pop("with_", None), self.given
-        try:
-            return self._add(name, query, with_clause, names)
-        finally:  # A public macro inside another has arguments of its own.
-            self.given = outer_given
-
-    def _add(self, name: str, query: exp.Expr, with_clause: exp.With | None, names: Names) -> str:
+        with_clause = query.args.pop("with_", None)
         for cte in with_clause.expressions if with_clause else []:
-            step = cte.this
+            step, given = cte.this, {}
             if cte.alias == GIVEN:
-                self.given = dict(zip(cte.alias_column_names, map(constants.evaluated, step.expressions), strict=True))
-                step = exp.select(*(each.as_(argument) for argument, each in self.given.items()))
+                given = dict(zip(cte.alias_column_names, map(constants.evaluated, step.expressions), strict=True))
+                step = exp.select(*(each.as_(argument) for argument, each in given.items()))
             names = names | {cte.alias: cache(partial(self.add, cte.alias, step, names))}
-        self._write_in_given(query)
+            self.given[names[cte.alias]] = given
+        self._write_in_given(query, self.given.get(names.get(GIVEN), {}))
         selects = branches(query)
         for select in selects:
             is_renaming = len(selects) == 1 and _only_renames(select)
@@ -58,13 +53,13 @@ class Inliner:
         assert isinstance(query, exp.Query)
         return self.columns.add(name, query)
 
-    def _write_in_given(self, query: exp.Expr) -> None:
+    def _write_in_given(self, query: exp.Expr, given: dict[str, exp.Expr]) -> None:
         """The arguments are constants that were checked already, so they need no join."""
         for table in [each for each in query.find_all(exp.Table) if each.name == GIVEN]:
             assert table.parent
             table.parent.pop()
         for column in [each for each in query.find_all(exp.Column) if each.table == "given"]:
-            value = bracketed(self.given[column.name].copy(), column)
+            value = bracketed(given[column.name].copy(), column)
             column.replace(value.as_(column.name) if isinstance(column.parent, exp.Select) else value)
 
     def _source(self, source: exp.Expr, names: Names, name: str | None) -> str:

@@ -27,7 +27,7 @@ sqlroc_picks AS (
     SELECT *, 1 AS place, 'youden' AS rule, sqlroc_youden_j(tp, fp, fn, tn) AS value
     FROM sqlroc_youden_rule('sqlroc_fenced')
     UNION ALL
-    SELECT *, 2, 'corner', loss FROM sqlroc_corner_rule('sqlroc_fenced')
+    SELECT *, 2, 'corner', loss AS value FROM sqlroc_corner_rule('sqlroc_fenced')
     UNION ALL
     SELECT *, 3, 'best_f1', 0 - loss FROM sqlroc_best_rule('sqlroc_fenced', sqlroc_f_beta(tp, fp, fn, 1), given.limits)
     UNION ALL
