@@ -71,7 +71,7 @@ short_cells AS (SELECT name, trim(value) AS value, count(*) AS n FROM cells WHER
 SELECT path || ' has a row named ' || value || '. Remove it or, if it is a case, read the file in a CTE.' AS fault
 FROM short_cells
 WHERE regexp_matches(value, '(?i)^(grand |sub-?)totals?:?$')
-    OR regexp_matches(value, '(?i)^(totals?|sum|mean|average|avg|overall):?$')
+    OR regexp_matches(value, '(?i)^(totals?|sum|mean):?$')
         AND n <= (SELECT count(*) FROM glob(path))
 UNION ALL
 SELECT 'the column ' || name || ' has both ' || min(value) || ' and ' || max(value)

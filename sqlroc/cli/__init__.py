@@ -3,6 +3,7 @@
 import io
 import signal
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -273,6 +274,7 @@ def stop(*_: object) -> None:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for characters that the console lacks
+    warnings.formatwarning = lambda message, *_, **__: f"sqlroc: {message}\n"
     signal.signal(signal.SIGINT, stop)
     try:
         with termination.clean_endings() if sys.argv[1:2] == ["evaluate"] else nullcontext():

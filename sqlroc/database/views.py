@@ -105,7 +105,10 @@ def create_views(
                 f"the group column {odd[0]!r} is nested, which BI tools cannot show. Group by a plain column."
             )
         if period and not types[real(period[0])].startswith(("DATE", "TIMESTAMP")):
-            raise SqlrocError(f"the period column {period[0]!r} must be a date or a timestamp. Cast it first.")
+            raise SqlrocError(
+                f"the period column {period[0]!r} must be a date or a timestamp. Cast it first. If it has offsets, "
+                "cast it to TIMESTAMPTZ, and name their zone in time_zone= (--time-zone)."
+            )
         weight = real(weight) if isinstance(weight, str) else weight
         positives, negatives = label_lists(
             con, f"FROM {table}", identifier(real(label)), column_or_number(weight), positive, negative
@@ -168,7 +171,7 @@ def _stored_source(con: Connection, source: str) -> list[str]:
 
 
 def _cutoff_keys(con: Connection, recipe: Recipe, available: list[str]) -> list[str]:
-    """The source's columns that the cutoffs were chosen by: those before `threshold`, and any of the groups."""
+    """The source's columns that the cutoffs were chosen by: all that they share, but for a cutoff's own figures."""
     table = identifier(*recipe.cutoffs or [])
     columns = [name.lower() for name in column_types(con, table)]
     if "threshold" not in columns:
@@ -177,7 +180,9 @@ def _cutoff_keys(con: Connection, recipe: Recipe, available: list[str]) -> list[
     if "lower_is_positive" in columns and con.execute(contrary).fetchall():
         advice = "Leave it out" if recipe.lower_is_positive else "Give it here too"
         raise SqlrocError(f"the cutoffs {table} differ in lower_is_positive (--lower-is-positive). {advice}.")
-    keys = {*columns[: columns.index("threshold")], *(name.lower() for name in recipe.group_by)} & {*columns}
+    ((figures,),) = con.execute("SELECT sqlroc_cutoff_figures()").fetchall()
+    surely_keys = {*columns[: columns.index("threshold")], *(name.lower() for name in recipe.group_by)}
+    keys = [name for name in columns if name in surely_keys or name not in figures]
     return [name for name in available if name.lower() in keys]
 
 

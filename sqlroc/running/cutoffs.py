@@ -9,9 +9,15 @@ from sqlroc.data import frames
 from sqlroc.errors import SqlrocError
 from sqlroc.running.series import ask
 
+_OWN = ("threshold", "lower_is_positive", "model")
+
 
 def of_each_model(cutoffs: pl.DataFrame | None, models: list[str], keys: dict[str, str]) -> list[pl.DataFrame]:
     """Each score's rows, with the columns that the macros read. `keys` are those that rows are matched on, by alias."""
+    if cutoffs is not None:  # As in SQL, these names may be in any letter case.
+        cutoffs = cutoffs.rename(
+            lambda name: loose(name) if loose(name) in _OWN and name not in keys.values() else name
+        )
     columns = {"threshold": "threshold"} | keys
     if cutoffs is None or (absent := [name for name in columns.values() if name not in cutoffs.columns]):
         lack = "is None" if cutoffs is None else f"has no column {absent[0]!r}"

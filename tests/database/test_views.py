@@ -349,3 +349,12 @@ def test_uninstall_names_the_views_that_would_break(con):
         sqlroc.uninstall(con)
     assert sqlroc.uninstall(con, force=True) == ["mine", "on_ours"]
     assert {name for name, _ in catalog(con)} == {"p", "mine", "on_ours"}
+
+
+def test_a_key_counts_wherever_it_stands_among_the_cutoffs_columns(con):
+    con.execute("CREATE TABLE chosen AS SELECT 0.2e0 AS threshold, 'north' AS g")
+    with pytest.raises(sqlroc.SqlrocError, match="no row for the group 'south'"):
+        sqlroc.create_views(con, "p", "y", "s", cutoffs="chosen")
+    con.execute("INSERT INTO chosen VALUES (2, 'south')")
+    sqlroc.create_views(con, "p", "y", "s", cutoffs="chosen")
+    assert read(con, "deployed")["n_flagged"].item() == FRAME.filter(pl.col("s") >= 0.2, g="north").height

@@ -39,7 +39,7 @@ REFUSED = (duckdb.Error, sqlroc.SqlrocError)
 
 @both
 def test_a_score_takes_its_own_models_cutoff(n_flagged, function):
-    cutoffs = pl.DataFrame({"model": ["a", "B"], "threshold": [0.5, 80]})
+    cutoffs = pl.DataFrame({"Model": ["a", "B"], "threshold": [0.5, 80]})
     assert (n_flagged(function, "a", cutoffs), n_flagged(function, "b", cutoffs)) == (2, 1)
     with pytest.raises(REFUSED, match="no row for the model 'b', only for 'a'"):
         n_flagged(function, "b", cutoffs.head(1))
