@@ -23,8 +23,8 @@ _HEADER_BYTES = 3 * 4096  # the size of an empty database
 def install(con_or_path: Database) -> None:
     """Store the macros in the database, so that clients without Python have them. Repeat it to upgrade.
 
-    It is one transaction, which also makes the views that need the macros again. It stops rather than replace a macro
-    that sqlroc did not make.
+    It is one transaction, which also carries along the views that need the macros. It stops rather than replace a
+    macro that sqlroc did not make.
 
     Args:
         con_or_path: A DuckDB connection, or the path of a database file, which is created if missing.

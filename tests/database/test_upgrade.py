@@ -1,25 +1,28 @@
-"""A file that sqlroc 0.1.0 wrote opens whole, before `install` and after it.
+"""A file that an earlier release wrote opens whole, before `install` and after it.
 
-The files in first_release/ were written by commit 94ca6f9, once on DuckDB 1.4 and once on 2.0:
+The files in old_releases/ were written by 0.1.0 (commit 94ca6f9) and 0.2.0 (9b65121), each on DuckDB 1.4 and on 2.0:
 
     mkdir old && git archive 94ca6f9 | tar -x -C old
-    PYTHONPATH=old python tests/first_release/write.py tests/first_release/by_1.4.duckdb.xz
+    PYTHONPATH=old python tests/old_releases/write.py tests/old_releases/0.1.0_by_1.4.duckdb.xz
 """
 
 import json
 import lzma
 import shutil
 import subprocess
+from contextlib import nullcontext
 from dataclasses import replace
+from decimal import Decimal
 from pathlib import Path
 
 import duckdb
 import pytest
-from first_release.write import ODD, POINTS
+from old_releases.write import ODD, POINTS
+from polars.testing import assert_frame_equal
 
 import sqlroc
 from sqlroc.catalog import macros
-from sqlroc.catalog.quoting import identifier
+from sqlroc.catalog.quoting import identifier, literal
 from sqlroc.database import connections, upgrades
 from sqlroc.database.recipes import Recipe
 
@@ -27,18 +30,20 @@ pytestmark = pytest.mark.thorough
 
 TESTS = Path(__file__).parents[1]
 WITHOUT_SOURCE = ("gone_", "altered_", "my_orphan")
-FREE_TO_CHANGE = {"auc_ci_low", "auc_ci_high"}
+WRITERS = ["0.1.0_by_1.4", "0.1.0_by_2.0", "0.2.0_by_1.4", "0.2.0_by_2.0"]
+AS_WRITTEN = {"even": 2, "up": 3, "inexact": 0.1 + 0.2, "exact": Decimal("0.3"), "1.5": "2.5", "two": 2}
+IS_DUCKDB_1_4 = duckdb.__version__.startswith("1.4.")
 
 
 def unpack(writer, folder):
-    path = folder / "old.duckdb"
-    path.write_bytes(lzma.decompress((TESTS / "first_release" / f"by_{writer}.duckdb.xz").read_bytes()))
+    path = folder / f"{writer.replace('.', '_')}.duckdb"
+    path.write_bytes(lzma.decompress((TESTS / "old_releases" / f"{writer}.duckdb.xz").read_bytes()))
     return path
 
 
 @pytest.fixture
 def path(tmp_path):
-    return unpack("1.4", tmp_path)
+    return unpack("0.1.0_by_1.4", tmp_path)
 
 
 def change_auc(patch, body):
@@ -61,21 +66,25 @@ def stored_views(con):
 
 def contents(con):
     views = [path for path, (name, *_) in stored_views(con).items() if not name.startswith(WITHOUT_SOURCE)]
-    return {name: con.sql(f"FROM {name}").pl() for name in [*views, "kept_roc", "kept_summary"]}
+    tables = con.execute("SELECT table_name FROM duckdb_tables() WHERE comment IS NOT NULL").fetchall()
+    return {name: con.sql(f"FROM {name}").pl() for name in [*views, *(name for (name,) in tables)]}
 
 
-def assert_same(found, before):
+def assert_same(found, before, file):
+    """By column name, since a result may gain columns. 0.2.0 changed the AUC's interval and the calibration's bins."""
+    is_first = file.name.startswith("0_1_0")
     for name, old in before.items():
-        if name.endswith('_calibration"'):
+        if is_first and name.endswith('_calibration"'):
             assert found[name]["n"].sum() == old["n"].sum() or "points" in name, name
             continue
-        columns = [column for column in old.columns if column not in FREE_TO_CHANGE]
-        rows = [frame.select(columns).sort(columns).rows() for frame in (found[name], old)]
-        assert len(rows[0]) == len(rows[1]), name
-        assert all(new == pytest.approx(row) for new, row in zip(*rows, strict=True)), name
+        columns = [column for column in old.columns if not (is_first and column.startswith("auc_ci_"))]
+        frames = [frame.select(columns).sort(columns) for frame in (found[name], old)]
+        assert_frame_equal(*frames, check_dtypes=False, rel_tol=1e-6, abs_tol=1e-12)
+        for column in AS_WRITTEN.keys() & old.columns:
+            assert set(found[name][column]) == {AS_WRITTEN[column]}, (name, column)
 
 
-@pytest.fixture(scope="module", params=["1.4", "2.0"])
+@pytest.fixture(scope="module", params=WRITERS)
 def files(request, tmp_path_factory):
     """The old file, what its own macros read from it, and an upgraded copy."""
     old = unpack(request.param, tmp_path_factory.mktemp("upgrade"))
@@ -89,13 +98,23 @@ def files(request, tmp_path_factory):
 
 
 def test_install_carries_every_view_along(files):
-    _, before, new = files
+    old, before, new = files
     with duckdb.connect(new, read_only=True) as con:
         after = contents(con)
     assert set(after) == set(before)
-    assert_same(after, before)
-    assert after["kept_summary"].equals(before["kept_summary"])
+    assert_same(after, before, old)
+    assert all(after[name].equals(before[name]) for name in before if name.startswith(("kept_", "frozen_")))
     assert "grown" in after['"other one"."mine"'].columns
+
+
+def test_install_makes_a_users_view_again_only_where_duckdb_1_4_would_refuse_it(files, tmp_path, monkeypatch):
+    made, create = set(), upgrades._create_again
+    monkeypatch.setattr(upgrades, "_create_again", lambda *given: (made.add(given[1]), create(*given)))
+    grow_auc(monkeypatch)
+    sqlroc.install(shutil.copy(files[0], tmp_path))
+    own = {view.name for view in made if not view.is_ours}
+    assert "my_star" in own if IS_DUCKDB_1_4 else not own
+    assert not own & {"my_numbers", "my_alarm"}
 
 
 def test_install_keeps_comments_and_leaves_views_that_lost_their_source(files):
@@ -141,7 +160,7 @@ def test_connect_reads_the_old_views_and_changes_nothing(files, monkeypatch, rea
     # On DuckDB 1.4 this one needs a temporary twin, and only the schema main can have those.
     before = {name: rows for name, rows in before.items() if name != '"other one"."mine"'}
     with sqlroc.connect(old, read_only=read_only) as con:
-        assert_same({name: con.sql(f"FROM {name}").pl() for name in before}, before)
+        assert_same({name: con.sql(f"FROM {name}").pl() for name in before}, before, old)
     assert old.read_bytes() == content
 
 
@@ -163,7 +182,7 @@ def test_an_old_view_that_the_user_took_over_still_reads(path):
         con.execute("COMMENT ON VIEW points_cutoffs IS 'Now mine'")
         before = {"points_cutoffs": con.sql("FROM points_cutoffs").pl()}
         sqlroc.install(con)
-        assert_same({"points_cutoffs": con.sql("FROM points_cutoffs").pl()}, before)
+        assert_same({"points_cutoffs": con.sql("FROM points_cutoffs").pl()}, before, path)
         assert stored_views(con)['"main"."points_cutoffs"'][2] == "Now mine"
 
 
@@ -176,6 +195,39 @@ def test_an_upgrade_that_would_break_a_view_changes_nothing(path, monkeypatch):
             sqlroc.install(con)
         assert stored_views(con) == before
         assert con.execute("FROM joined").fetchall() == [(2,)]
+
+
+@pytest.mark.parametrize(
+    "view",
+    ["clash AS SELECT *, 7 AS grown FROM auc('p', y, s)", "clash(area, grown) AS SELECT *, 7 FROM auc('p', y, s)"],
+)
+def test_a_new_column_never_takes_the_name_of_a_users(tmp_path, monkeypatch, view):
+    path = tmp_path / "clash.duckdb"
+    change_auc(monkeypatch, "SELECT auc FROM ({})")
+    sqlroc.install(path)
+    with duckdb.connect(path) as con:
+        con.execute(f"CREATE TABLE p AS SELECT true AS y, 1 AS s; CREATE VIEW {view}")
+    grow_auc(monkeypatch)
+    monkeypatch.setattr(macros, "_internal_comment", lambda: f"Internal, of the latest set. {macros.MARK}")
+    with pytest.raises(sqlroc.SqlrocError, match=r'(?s)"clash" would break.*the name .grown'):
+        sqlroc.install(path)
+    with duckdb.connect(path) as con:
+        assert con.execute("SELECT grown FROM clash").fetchall() == [(7,)]
+    if IS_DUCKDB_1_4:
+        with sqlroc.connect(path) as con, pytest.raises(duckdb.Error, match="view were altered"):
+            con.execute("FROM clash")
+
+
+def test_numbers_that_cannot_be_copied_exactly_stop_the_upgrade(path, monkeypatch):
+    rows = path.with_name("rows.csv")
+    rows.write_text("y,s\n1,0.5\n0,0.2\n")
+    with duckdb.connect(path) as con:
+        con.execute(f"CREATE VIEW on_file AS FROM read_csv({literal(str(rows))})")
+        con.execute("CREATE VIEW rounded AS SELECT *, 2.5e0::INT AS even FROM auc('on_file', y, s)")
+        grow_auc(monkeypatch)
+        with pytest.raises(sqlroc.SqlrocError, match="With DuckDB 2") if IS_DUCKDB_1_4 else nullcontext():
+            sqlroc.install(con)
+        assert con.execute("SELECT even FROM rounded").fetchall() == [(2,)]
 
 
 def test_the_script_stops_only_where_another_releases_macros_are_needed(path):

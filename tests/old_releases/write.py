@@ -38,6 +38,37 @@ COMMENT ON COLUMN p_roc.tpr IS 'Recall';
 ALTER VIEW p_pr RENAME TO renamed_summary;
 DROP VIEW p_gains;
 """
+# What DuckDB does not print as it was written, over results that keep their columns and results that gain some.
+UNPRINTABLE = """
+    2.5e0::INT AS even, 2.5::INT AS up, 0.1e0 + 0.2e0 AS inexact, 0.1 + 0.2 AS exact, '2.5' AS "1.5",
+    list_transform([1], lambda x: x + 1)[1] AS two"""
+OWN_EXPRESSIONS = f"""
+CREATE VIEW my_numbers AS SELECT auc, {UNPRINTABLE} FROM auc('p', y, s);
+CREATE VIEW my_star AS SELECT *, {UNPRINTABLE} FROM auc('p', y, s) WHERE auc > 1e-3;
+CREATE VIEW my_summary AS SELECT *, {UNPRINTABLE} FROM p_summary;
+CREATE VIEW my_errors AS SELECT *, {UNPRINTABLE} FROM p_errors;
+CREATE VIEW my_aliases(first) AS SELECT {UNPRINTABLE}, * FROM auc('p', y, s);
+"""
+SINCE_0_2 = """
+CREATE TABLE monthly AS
+SELECT y, s, g, CASE WHEN y THEN 'bad' ELSE 'good' END AS outcome, 1 + i % 3 AS w,
+    DATE '2026-01-15' + 31 * i::INT AS day, TIMESTAMPTZ '2026-01-31 23:30:00+00' + INTERVAL (i) MONTH AS moment
+FROM p, range(3) t(i) WHERE (100 * s)::INT % 3 <> i;
+CREATE TABLE chosen AS FROM youden_cutoff('monthly', y, s, group_by := ['g']);
+"""
+OWN_SINCE_0_2 = """
+CREATE VIEW my_groups AS SELECT *, 2.5e0::INT AS even FROM compare_groups('p', y, s, 'g', 0, threshold := 0.4);
+CREATE VIEW inside AS FROM p WHERE s > 0;
+CREATE VIEW my_fit AS FROM calibration_summary('inside', y, s);
+CREATE VIEW my_judged AS FROM judge_cutoffs('monthly', y, s, 'chosen', group_by := ['g']);
+CREATE VIEW my_applied AS FROM apply_cutoffs('monthly', s, 'chosen', group_by := ['g']);
+CREATE VIEW my_change AS SELECT *, 2.5e0::INT AS even FROM watched_change;
+CREATE VIEW my_alarm AS SELECT g, period, recall FROM watched_summary;
+"""
+WATCHED = {
+    "source": "monthly", "label": "outcome", "score": "s", "positive": "bad", "group_by": "g", "weight": "w",
+    "weight_kind": "frequency", "period": ("day", "month"), "reference": "2026-01-01",
+}  # fmt: skip
 ODD = {
     "source": 'it\'s "odd" AS x', "label": "la'bel", "score": 's" AS sqlroc_g0, ', "prefix": "odd",
     "positive": "it's, CAST(\\", "negative": ['Übel\n"no"', "x) FROM y)", "unseen"], "group_by": ["select", "größe"],
@@ -62,7 +93,18 @@ def write(path):
         sqlroc.create_views(con, "flagged", "y", "s", prefix="again", threshold=0.5)
         aliased = "g" if duckdb.__version__.startswith("1.4.") else '"the group"'
         con.execute(f"""COMMENT ON COLUMN "a (renamed) AS one".{aliased} IS 'Aliased'""")
+        if hasattr(sqlroc, "judge_cutoffs"):
+            write_monitoring(con)
+        con.execute(OWN_EXPRESSIONS)  # Last, because create_views of 0.2.0 would spoil them.
         con.execute("DROP TABLE gone; ALTER TABLE altered ALTER s TYPE VARCHAR; ALTER TABLE altered DROP y")
+
+
+def write_monitoring(con):
+    con.execute(SINCE_0_2)
+    sqlroc.create_views(con, **WATCHED, prefix="watched", cutoffs="chosen", cost_fp=1, cost_fn=4)
+    sqlroc.create_views(con, **WATCHED, prefix="frozen", cutoffs="chosen", materialize=True)
+    sqlroc.create_views(con, "monthly", "y", "s", prefix="zoned", period=("moment", "month"), reference="2026-01-01")
+    con.execute(OWN_SINCE_0_2)
 
 
 if __name__ == "__main__":
