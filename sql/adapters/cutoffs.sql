@@ -38,7 +38,8 @@ CREATE OR REPLACE MACRO sqlroc_loose_name(name) AS regexp_replace(sqlroc_bare_te
 CREATE OR REPLACE MACRO sqlroc_own_cutoffs(source, score, cutoffs, keys, are_chosen := false) AS TABLE
 WITH sqlroc_judged_rows AS NOT MATERIALIZED (FROM sqlroc_source(source)),
 sqlroc_all_cutoffs AS (FROM sqlroc_keyed(cutoffs, keys)),
-sqlroc_score_name AS (SELECT column_name AS sqlroc_name FROM (DESCRIBE SELECT score FROM sqlroc_judged_rows)),
+sqlroc_score AS (SELECT score FROM sqlroc_judged_rows),
+sqlroc_score_name AS (SELECT column_name AS sqlroc_name FROM (DESCRIBE FROM sqlroc_score)),
 sqlroc_other_columns AS (
     SELECT column_name AS name FROM (DESCRIBE SELECT * EXCLUDE (sqlroc_grp, sqlroc_key) FROM sqlroc_all_cutoffs)
     WHERE lower(column_name) NOT IN list_transform(sqlroc_names(keys), lambda sqlroc_name: lower(sqlroc_name))
