@@ -11,7 +11,7 @@ from harness import database, race, table, workload
 import sqlroc
 from sqlroc.catalog.declarations import DECLARED, Role
 from sqlroc.catalog.macros import table_macro
-from sqlroc.database.view_queries import VIEWS
+from sqlroc.catalog.view_queries import VIEWS
 
 SORT = "SELECT sum(r) FILTER (y) FROM (SELECT y, row_number() OVER (ORDER BY s) AS r FROM t)"
 GROUPS = "group_by := ['g']"

@@ -5,7 +5,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from sqlroc import expr
-from sqlroc.database.connections import connect, register, register_metric
+from sqlroc.connections.sessions import connect, register, register_metric
 from sqlroc.database.storage import install, uninstall
 from sqlroc.database.views import create_views
 from sqlroc.engines import to_sql

@@ -17,9 +17,9 @@ from sqlroc.catalog.declarations import DEFAULT_THRESHOLD, constant
 from sqlroc.catalog.macros import all_macros
 from sqlroc.engines.scalars import Scalars
 from sqlroc.errors import wrong_kind
-from sqlroc.running import aggregates
-from sqlroc.running.aggregates import Cases
 from sqlroc.running.series import ask, cases_of
+from sqlroc.udfs import aggregates
+from sqlroc.udfs.aggregates import Cases
 
 __all__ = ["auc", "average_precision", "confusion_at", "ks_statistic", "min_cost_cutoff", "youden_cutoff"]
 

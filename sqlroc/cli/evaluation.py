@@ -14,11 +14,11 @@ from sqlroc.catalog.declarations import DECLARED, DEFAULT_THRESHOLD, Role
 from sqlroc.catalog.names import listed, listing, refuse_clashes
 from sqlroc.catalog.quoting import Sql, identifier, literal, macro_call
 from sqlroc.cli.request import PERIOD, Request
+from sqlroc.connections.sessions import Connection
+from sqlroc.data.labels import label_expression, unless_weightless
 from sqlroc.data.sources import Needs, lend, meet_half_floats, open_source
-from sqlroc.database.storage import Connection
 from sqlroc.errors import SqlrocError, translated_errors
 from sqlroc.functions.arguments import Cost, Cutoffs, Data, Direction, Keys, Number, Outcome, Scores, declared
-from sqlroc.running.labels import label_expression, unless_weightless
 
 TABLE = "sqlroc_evaluated"
 SHARED_ROWS = "sqlroc_scored_by_all"

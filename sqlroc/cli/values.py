@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from sqlroc.catalog.declarations import DECLARED, Role
+from sqlroc.data.labels import Label
 from sqlroc.errors import SqlrocError
-from sqlroc.running.labels import Label
 
 
 def number_or_column(text: str | None) -> float | str | None:

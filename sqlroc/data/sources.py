@@ -19,11 +19,10 @@ import sqlglot
 
 from sqlroc.catalog.names import find, listing, name_of
 from sqlroc.catalog.quoting import Sql, identifier, literal
+from sqlroc.connections.older_files import create_twins
+from sqlroc.connections.sessions import Connection, connect, session
 from sqlroc.data import files, frames
 from sqlroc.data.files import parquet, paths
-from sqlroc.database.connections import connect, session
-from sqlroc.database.storage import Connection
-from sqlroc.database.upgrades import create_twins
 from sqlroc.errors import SqlrocError, wrong_kind
 from sqlroc.interrupts import adopt
 

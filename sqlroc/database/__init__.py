@@ -1,1 +1,1 @@
-"""Connections, and what is stored in a database: macros, views and their upgrades."""
+"""What is stored in a database: macros, views and their upgrades."""

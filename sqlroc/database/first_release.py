@@ -6,7 +6,6 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from sqlroc.catalog.macros import Macro, all_macros
 from sqlroc.database.recipes import Recipe
 
 _VIEW_OF_MACRO = {
@@ -15,36 +14,11 @@ _VIEW_OF_MACRO = {
     "misclassified": "errors",
 }  # fmt: skip
 
-_OPTIONS = "group_by := [], weight := 1, lower_is_positive := false"
-_PASSED_ON = "group_by := group_by, weight := weight, lower_is_positive := lower_is_positive"
-_STAND_INS = [
-    Macro("sqlroc_double", "x", False, "TRY_CAST(x AS DOUBLE)"),
-    Macro("sqlroc_label_among", "label, positives, negatives", False, "label_among(label, positives, negatives)"),
-    Macro(
-        "sqlroc_plain_youden_cutoff",
-        f"source, label, score, {_OPTIONS}",
-        True,
-        f"FROM youden_cutoff(source, label, score, {_PASSED_ON})",
-    ),
-    Macro(
-        "sqlroc_plain_min_cost_cutoff",
-        f"source, label, score, cost_fp, cost_fn, {_OPTIONS}",
-        True,
-        f"FROM min_cost_cutoff(source, label, score, cost_fp, cost_fn, {_PASSED_ON})",
-    ),
-]
-
 # The patterns below are for SQL in which each quoted text is replaced by its number, as '0' or "1".
 _QUOTED = re.compile(r"""'(?:[^']|'')*'|"(?:[^"]|"")*["]""")
 _NAME = r"""(?:"\d+"|[^\s'"(),.]+)"""
 _CONSTANT = r"CAST\('\d+' AS \w+\)|[^\s(),]+"
 _COLUMN = re.compile(rf"(?:sqlroc_label_among\(|CASE +WHEN \(+(?:isfinite|sqlroc_double)\(|CAST\()*({_NAME})")
-
-
-def stand_ins() -> list[Macro]:
-    """Macros in place of the internal ones that are gone, for the views that have not been made again."""
-    current = {macro.name for macro in all_macros()}
-    return [macro for macro in _STAND_INS if macro.name not in current]
 
 
 def recover(con: DuckDBPyConnection, queries: dict[str, str]) -> dict[str, Recipe]:

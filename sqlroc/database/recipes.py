@@ -10,8 +10,8 @@ from duckdb import DuckDBPyConnection
 from sqlroc.catalog import periods
 from sqlroc.catalog.macros import MARK
 from sqlroc.catalog.quoting import Sql, identifier, literal
-from sqlroc.database.view_queries import ViewSpec, reads_cutoffs
-from sqlroc.running.labels import label_among
+from sqlroc.catalog.view_queries import ViewSpec, reads_cutoffs
+from sqlroc.data.labels import label_among
 
 _OPENING = "Made by create_views from "
 _PLAIN_TYPE = re.compile(r"BOOLEAN|VARCHAR|DATE|TIMESTAMP[\w ]*|U?(TINYINT|SMALLINT|INTEGER|BIGINT)")

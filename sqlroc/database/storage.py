@@ -9,15 +9,14 @@ from pathlib import Path
 import duckdb
 
 from sqlroc.catalog.quoting import identifier
-from sqlroc.database.dependents import dependents
-from sqlroc.database.upgrades import drop_macros, drop_twins, macros_here, upgrade
-from sqlroc.errors import LOCKED, SqlrocError, translated_errors, wrong_kind
+from sqlroc.connections.dependents import dependents
+from sqlroc.connections.older_files import drop_twins
+from sqlroc.connections.sessions import Connection, create_if_missing
+from sqlroc.database.upgrades import drop_macros, macros_here, upgrade
+from sqlroc.errors import SqlrocError, translated_errors, wrong_kind
 from sqlroc.interrupts import adopt
 
-Connection = duckdb.DuckDBPyConnection
 Database = Connection | str | os.PathLike[str]
-
-_HEADER_BYTES = 3 * 4096  # the size of an empty database
 
 
 def install(con_or_path: Database) -> None:
@@ -59,23 +58,6 @@ def uninstall(con_or_path: Database, *, force: bool = False) -> list[str]:
                 con.execute(f"DROP VIEW {each.path}")
         drop_macros(con, macros)
     return sorted(each.name for each in callers if not each.is_ours)
-
-
-def create_if_missing(database: str | os.PathLike[str]) -> None:
-    """Start a new file in the format that DuckDB 1.4, and so most BI drivers, can open.
-
-    An older format would store lambdas in the arrow syntax, which DuckDB 2 warns of.
-    """
-    path = os.fspath(database)
-    is_file_name = path and not re.match(r":|\w{2,}:", path)  # not :memory: or a service such as md:
-    if is_file_name and not Path(path).exists():
-        try:
-            duckdb.connect(path, config={"storage_compatibility_version": "v1.4.0"}).close()
-        except duckdb.Error as error:
-            # DuckDB would refuse the stump from now on. A locked one is another program's, which is still writing it.
-            if LOCKED not in str(error) and Path(path).is_file() and Path(path).stat().st_size < _HEADER_BYTES:
-                Path(path).unlink()
-            raise
 
 
 @contextmanager

@@ -9,12 +9,13 @@ from sqlroc.catalog import periods
 from sqlroc.catalog.macros import MARK
 from sqlroc.catalog.names import find, listed, listing, loose, refuse_clashes
 from sqlroc.catalog.quoting import identifier, literal
+from sqlroc.catalog.view_queries import MONITORING_VIEWS, ViewSpec
+from sqlroc.connections.sessions import Connection
+from sqlroc.data.labels import Labels, label_lists
 from sqlroc.data.sources import column_types, stored_tables, table_name
 from sqlroc.database.recipes import Recipe, column_or_number
-from sqlroc.database.storage import Connection, Database, upgraded
-from sqlroc.database.view_queries import MONITORING_VIEWS, ViewSpec
+from sqlroc.database.storage import Database, upgraded
 from sqlroc.errors import SqlrocError, wrong_kind
-from sqlroc.running.labels import Labels, label_lists
 
 _EXISTING = """
     SELECT kind, coalesce(comment, '') FROM (

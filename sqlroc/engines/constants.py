@@ -9,7 +9,7 @@ import sqlglot
 from sqlglot import exp
 
 from sqlroc.catalog.quoting import literal
-from sqlroc.database.connections import session
+from sqlroc.connections.sessions import session
 
 _TYPES = ("double", "boolean", "bigint", "int", "text", "varchar", "array")
 

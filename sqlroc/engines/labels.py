@@ -3,9 +3,9 @@
 from unicodedata import normalize
 
 from sqlroc.catalog.quoting import Sql, literal, macro_call
-from sqlroc.database.connections import session
+from sqlroc.connections.sessions import session
+from sqlroc.data.labels import Labels, label_texts, unless_weightless
 from sqlroc.errors import SqlrocError
-from sqlroc.running.labels import Labels, label_texts, unless_weightless
 
 
 def label_of(table: Sql, column: Sql, weight: Sql | None, positive: Labels | None, negative: Labels | None) -> Sql:

@@ -10,7 +10,7 @@ from sqlglot import exp
 from sqlroc.catalog.macros import Macro, all_macros, parse, read_sql
 from sqlroc.catalog.names import refuse_clashes
 from sqlroc.catalog.quoting import literal
-from sqlroc.database.connections import session
+from sqlroc.connections.sessions import session
 from sqlroc.engines.chain import Chain
 from sqlroc.engines.inlining import Inliner
 from sqlroc.engines.pruning import prune

@@ -7,7 +7,7 @@ from sqlglot import exp
 from sqlroc.catalog import periods
 from sqlroc.catalog.names import listed
 from sqlroc.catalog.quoting import Sql, identifier, literal
-from sqlroc.database.view_queries import ViewSpec
+from sqlroc.catalog.view_queries import ViewSpec
 from sqlroc.engines.arguments import column, refuse_unknown, table_parts
 from sqlroc.engines.calls import CUTOFFS, ROWS, cutoffs_table
 from sqlroc.engines.labels import label_of

@@ -9,11 +9,11 @@ from typing import Annotated, Any, Literal, ParamSpec, TypeAlias
 import polars as pl
 
 from sqlroc.catalog.declarations import DEFAULT_THRESHOLD, Role, declare
+from sqlroc.connections.sessions import Connection
+from sqlroc.data.labels import Label, Labels
 from sqlroc.data.sources import Column, Data
-from sqlroc.database.storage import Connection
 from sqlroc.running.calls import call
-from sqlroc.running.labels import Label, Labels
-from sqlroc.running.own_metrics import Metric
+from sqlroc.udfs.own_metrics import Metric
 
 __all__ = ["DEFAULT_THRESHOLD", "Connection", "Data", "Label", "Labels"]
 

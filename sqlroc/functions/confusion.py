@@ -6,7 +6,7 @@ import polars as pl
 
 from sqlroc.catalog.declarations import constant
 from sqlroc.catalog.quoting import macro_call
-from sqlroc.database.connections import session
+from sqlroc.connections.sessions import session
 from sqlroc.errors import translated_errors
 from sqlroc.functions.arguments import (
     DEFAULT_THRESHOLD,

@@ -12,10 +12,11 @@ from sqlroc.catalog.declarations import PYTHON_ONLY, Declaration, Role
 from sqlroc.catalog.names import listed, refuse_clashes
 from sqlroc.catalog.quoting import Sql, literal
 from sqlroc.data import arrays
+from sqlroc.data.labels import label_expression
 from sqlroc.data.sources import Data, Needs, Source, in_own_zone, lend, meet_half_floats, open_source
 from sqlroc.errors import SqlrocError, translated_errors
-from sqlroc.running import cutoffs, own_metrics, plans
-from sqlroc.running.labels import label_expression
+from sqlroc.running import cutoffs, plans
+from sqlroc.udfs import own_metrics
 
 MODEL = "sqlroc_model"
 

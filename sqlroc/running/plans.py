@@ -14,7 +14,7 @@ import pyarrow as pa
 from sqlroc.catalog.macros import needed_by, parse, read_sql
 from sqlroc.catalog.quoting import Sql, literal, macro_call
 from sqlroc.data.sources import Source
-from sqlroc.running import kernels
+from sqlroc.udfs import kernels
 
 SAMPLE_SIZE = FEW_ROWS = 20_000
 SMALL_GROUP = 100_000  # Bins save little on fewer rows than this.

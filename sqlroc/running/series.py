@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from sqlroc.catalog.quoting import macro_call
+from sqlroc.connections.sessions import session
 from sqlroc.data import frames
 from sqlroc.data.sources import lend
-from sqlroc.database.connections import session
 from sqlroc.errors import SqlrocError, translated_errors
-from sqlroc.running.aggregates import Cases
+from sqlroc.udfs.aggregates import Cases
 
 
 @lru_cache(maxsize=1024, typed=True)

@@ -11,7 +11,7 @@ import pytest
 from support import EXAMPLE, ROOT, close, command
 
 import sqlroc
-from sqlroc.database.view_queries import VIEWS
+from sqlroc.catalog.view_queries import VIEWS
 
 AUC = "SELECT auc(diagnosis = 'malignant', svm) AS auc FROM cases"
 YOUDEN = sqlroc.youden_cutoff(EXAMPLE, "diagnosis", ["logistic", "naive_bayes", "svm"], positive="malignant")

@@ -23,7 +23,8 @@ from polars.testing import assert_frame_equal
 import sqlroc
 from sqlroc.catalog import macros
 from sqlroc.catalog.quoting import identifier, literal
-from sqlroc.database import connections, upgrades
+from sqlroc.connections import sessions
+from sqlroc.database import upgrades
 from sqlroc.database.recipes import Recipe
 
 pytestmark = pytest.mark.thorough
@@ -50,7 +51,7 @@ def change_auc(patch, body):
     """Stands for a later release, in which the table macro auc has other columns."""
     old = macros.table_macro("auc")
     later = tuple(replace(old, body=body.format(old.body)) if each is old else each for each in macros.all_macros())
-    for module in macros, upgrades, connections:
+    for module in macros, upgrades, sessions:
         patch.setattr(module, "all_macros", lambda: later)
     patch.setattr(macros, "_internal_comment", lambda: f"Internal, of a later set. {macros.MARK}")
 

@@ -9,7 +9,7 @@ import pytest
 from support import assert_same, command, predictions
 
 import sqlroc
-from sqlroc.database.view_queries import VIEWS
+from sqlroc.catalog.view_queries import VIEWS
 
 FRAME = predictions(n=3000).with_columns(
     outcome=pl.col("y").replace_strict({True: "it's fraud", False: "fine"}),

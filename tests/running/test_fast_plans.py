@@ -11,7 +11,7 @@ from support import assert_same, random_cases, sql
 
 import sqlroc
 from sqlroc.catalog.macros import parse, read_sql
-from sqlroc.running import kernels
+from sqlroc.udfs import kernels
 
 SHAPES = ["some ties", "rounded", "heavy tails", "far from zero", "near one", "outliers", "flat", "equal peaks"]
 shapes = pytest.mark.parametrize("shape", SHAPES)

@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sqlroc.catalog.quoting import Sql, literal
+from sqlroc.connections.sessions import Connection
 from sqlroc.data import frames
 from sqlroc.data.files import cells, paths
 from sqlroc.data.files.columns import Columns, differing
-from sqlroc.database.storage import Connection
 from sqlroc.errors import SqlrocError
 
 INTEGER = r"[A-Z]*INT(EGER)?"

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
 
@@ -18,13 +19,14 @@ import duckdb
 
 from sqlroc.catalog.macros import MARK, Macro, all_macros, ownership_guard
 from sqlroc.catalog.quoting import identifier, literal
-from sqlroc.database import first_release
-from sqlroc.database.storage import Connection, create_if_missing
-from sqlroc.database.upgrades import create_twins
-from sqlroc.errors import SqlrocError, translated_errors, wrong_kind
+from sqlroc.connections.older_files import create_twins, stand_ins
+from sqlroc.errors import LOCKED, SqlrocError, translated_errors, wrong_kind
 from sqlroc.interrupts import adopt, borrowed
-from sqlroc.running import aggregates, own_metrics
+from sqlroc.udfs import aggregates, own_metrics
 
+Connection = duckdb.DuckDBPyConnection
+
+_HEADER_BYTES = 3 * 4096  # the size of an empty database
 _CASES = "STRUCT(is_pos BOOLEAN, score DOUBLE, weight DOUBLE)[]"
 
 # A UDF outlives the connection that made it, so each must be a function that is never freed.
@@ -77,7 +79,7 @@ def register(con: Connection) -> None:
     with _setup_lock, translated_errors():
         con.execute(ownership_guard("'temp'", "'main'")).fetchall()
         _create_udfs(con)
-        macros = [*_tuned_macros(), *first_release.stand_ins()]
+        macros = [*_tuned_macros(), *stand_ins()]
         con.execute("".join(macro.statements(temporary=True) for macro in macros))
         create_twins(con)
         transaction = _transaction(con)
@@ -135,6 +137,23 @@ def session(con: Connection | None) -> Iterator[Connection]:
             if not _has_macros(con):
                 register(con)
             yield con
+
+
+def create_if_missing(database: str | os.PathLike[str]) -> None:
+    """Start a new file in the format that DuckDB 1.4, and so most BI drivers, can open.
+
+    An older format would store lambdas in the arrow syntax, which DuckDB 2 warns of.
+    """
+    path = os.fspath(database)
+    is_file_name = path and not re.match(r":|\w{2,}:", path)  # not :memory: or a service such as md:
+    if is_file_name and not Path(path).exists():
+        try:
+            duckdb.connect(path, config={"storage_compatibility_version": "v1.4.0"}).close()
+        except duckdb.Error as error:
+            # DuckDB would refuse the stump from now on. A locked one is another program's, which is still writing it.
+            if LOCKED not in str(error) and Path(path).is_file() and Path(path).stat().st_size < _HEADER_BYTES:
+                Path(path).unlink()
+            raise
 
 
 def _check_connection(con: object) -> None:

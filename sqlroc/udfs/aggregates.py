@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from sqlroc.running import kernels
-from sqlroc.running.kernels import Points, Scores
+from sqlroc.udfs import kernels
+from sqlroc.udfs.kernels import Points, Scores
 
 POINT = pa.struct([(name, pa.float64()) for name in ("threshold", "tp", "fp")])
 
