@@ -10,6 +10,8 @@ CASE
 END;
 
 -- The rows with the groups alone as `grp`, the value of `across` as `across_value`, and both together as `part`.
+-- Replaceable: takes rows grouped by sqlroc_with_across and the caller's group_by, and gives them so.
+-- Columns: those of grouped_rows, and part, across_value.
 CREATE OR REPLACE MACRO sqlroc_parted(grouped_rows, group_by) AS TABLE
 FROM query(
     'SELECT r.* REPLACE (' || sqlroc_packed(sqlroc_unpacked(list_append(sqlroc_names(group_by), ''))[:-2])
@@ -23,6 +25,7 @@ substring(written, 1, 10) = day
 AND regexp_matches(written, '^[0-9]{4}-[0-9-]{5}[T ]00:00(:00([.]0+)?)? ?([+-][0-9]|Z|[A-Z][A-Za-z]{2})');
 
 -- The reference may be text, as for a date. It is never rounded to a value.
+-- Replaceable: takes a value of `across` and the reference as text, and gives whether they are the same.
 CREATE OR REPLACE MACRO sqlroc_is_reference(value, reference) AS
 coalesce(
     value = try(cast_to_type(reference, value))
@@ -32,20 +35,27 @@ coalesce(
     false
 );
 
+-- Replaceable: takes a column, and gives a sentence for an error on which values it has.
 CREATE OR REPLACE MACRO sqlroc_which_occur(x) AS
 'They run from ' || sqlroc_show(min(x) OVER ()) || ' to ' || sqlroc_show(max(x) OVER ()) || '.';
 
--- Rows with is_reference, once one of them is. A view was checked when it was made: here that would stop its filters.
-CREATE OR REPLACE MACRO sqlroc_with_a_reference(parts, source) AS TABLE
-WITH unchecked AS (FROM query_table(parts)),
-checked AS (
-    SELECT p.* FROM query_table(parts) AS p CROSS JOIN sqlroc_given AS given
-    QUALIFY sqlroc_expect(
-        bool_or(is_reference) OVER (), 'reference', given.reference,
-        'a value that occurs. ' || sqlroc_which_occur(across_value))
-    AND sqlroc_expect(
-        min(CASE WHEN is_reference THEN sqlroc_show(across_value) END) OVER (PARTITION BY grp)
-            IS NOT DISTINCT FROM max(CASE WHEN is_reference THEN sqlroc_show(across_value) END) OVER (PARTITION BY grp),
-        'reference', given.reference, 'one value. That day begins in several time zones, so give the whole text.')
+-- The parts as they are, unless the reference is none of their values, or several.
+CREATE OR REPLACE MACRO sqlroc_checked_parts(parts) AS TABLE
+SELECT p.* FROM query_table(parts) AS p CROSS JOIN sqlroc_given AS given
+QUALIFY sqlroc_expect(
+    bool_or(is_reference) OVER (), 'reference', given.reference,
+    'a value that occurs. ' || sqlroc_which_occur(across_value))
+AND sqlroc_expect(
+    min(CASE WHEN is_reference THEN sqlroc_show(across_value) END) OVER (PARTITION BY grp)
+        IS NOT DISTINCT FROM max(CASE WHEN is_reference THEN sqlroc_show(across_value) END) OVER (PARTITION BY grp),
+    'reference', given.reference, 'one value. That day begins in several time zones, so give the whole text.');
+
+-- The check reads the rows and not the parts, since a window over all parts would stop a filter on a group.
+-- Replaceable: takes a result's parts and the parted rows, and gives the parts if the reference occurs.
+-- Columns: those of parts.
+CREATE OR REPLACE MACRO sqlroc_with_a_reference(parts, parted_rows) AS TABLE
+WITH each_value AS (
+    SELECT v.*, sqlroc_is_reference(across_value, given.reference) AS is_reference
+    FROM (SELECT DISTINCT grp, part, across_value FROM query_table(parted_rows)) AS v CROSS JOIN sqlroc_given AS given
 )
-FROM query_table(CASE WHEN sqlroc_is_view_source(source) THEN 'unchecked' ELSE 'checked' END);
+FROM query_table(parts) WHERE (SELECT count(*) > 0 FROM sqlroc_checked_parts('each_value'));

@@ -10,4 +10,4 @@ split_rows AS (
     LEFT JOIN open_bins AS b ON r.score_bin = b.bin AND r.grp IS NOT DISTINCT FROM b.grp
 ),
 split_steps AS (FROM sqlroc_bin_steps('split_rows'))
-FROM sqlroc_swept('split_steps');
+FROM sqlroc_counts('split_steps');

@@ -177,7 +177,7 @@ list_transform(
         lambda sqlroc_i: sqlroc_at(sweep['fp'], sqlroc_i) * cost_fp
         + sqlroc_beyond_noise(sweep['n_pos'], sqlroc_at(sweep['tp'], sqlroc_i)) * cost_fn)],
     lambda sqlroc_costs: list_transform(
-        list_transform([list_min(sqlroc_costs)], lambda sqlroc_least: sqlroc_least + sqlroc_slack(sqlroc_cost_size(
+        list_transform([list_min(sqlroc_costs)], lambda sqlroc_least: sqlroc_least + sqlroc_slack(sqlroc_cost_magnitude(
             sqlroc_least, sqlroc_gains(sweep['n_neg'] * cost_fp, sweep['n_pos'] * cost_fn)))),
         lambda sqlroc_limit: coalesce(
             sweep['scores'][

@@ -7,7 +7,7 @@ WITH padded AS NOT MATERIALIZED (
     UNION ALL
     SELECT grp, NULL, score, false, 0, 0, 0, 0 FROM query_table(marks) WHERE score < sqlroc_infinity()
 )
-SELECT * FROM sqlroc_refine(
+SELECT * FROM sqlroc_points_of_kept(
     'padded', has_unlabelled, (SELECT sqlroc_ratio(count(*), approx_count_distinct(hash(grp))) FROM query_table(marks))
 );
 

@@ -1,3 +1,3 @@
 -- The source may well have a column named threshold.
 SELECT {row_columns}, error_type, margin, {threshold} AS threshold_used
-FROM misclassified('{judged}', {label}, {score}{options})
+FROM misclassified('sqlroc_judged', {label}, {score}{options})

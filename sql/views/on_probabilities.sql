@@ -14,7 +14,7 @@ sqlroc_other_scales AS (
             AND approx_count_distinct({score}) FILTER ({score} NOT BETWEEN 0 AND 1)
                 > least(3, approx_count_distinct({score}) FILTER ({score} BETWEEN 0 AND 1) / 2e0))
 ),
-{judged} AS (
+sqlroc_judged AS (
     SELECT c.* EXCLUDE (grp)
     FROM sqlroc_counted AS c
     ANTI JOIN sqlroc_other_scales AS o ON c.grp IS NOT DISTINCT FROM o.grp

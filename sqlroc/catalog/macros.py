@@ -12,7 +12,7 @@ from sqlroc.catalog.quoting import literal
 
 # A comment that ends with this shows that sqlroc made the object, and so may replace or drop it.
 MARK = "[sqlroc]"
-LAYERS = ["base", "adapters", "sweep", "functions"]
+LAYERS = ["base", "adapters", "sweep", "choosing", "variances", "functions"]
 CREATE = "CREATE OR REPLACE MACRO "
 OUR_MACROS = f"""SELECT DISTINCT schema_name, function_name, function_type = 'table_macro' FROM duckdb_functions()
     WHERE database_name = current_database() AND ends_with(comment, '{MARK}')"""

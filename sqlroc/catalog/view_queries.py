@@ -11,6 +11,7 @@ from sqlroc.catalog.macros import read_sql, table_macro
 from sqlroc.catalog.quoting import Sql, identifier, literal
 from sqlroc.errors import SqlrocError
 
+ROWS = "sqlroc_predictions"
 VIEWS = ["summary", "roc", "pr", "sweep", "cutoffs", "costs", "gains", "calibration", "errors"]
 MONITORING_VIEWS = ["deployed", "stability", "change"]
 INTERVALS = ["ci_low", "ci_high", "p_value", "ratio_low", "ratio_high"]
@@ -81,7 +82,7 @@ class ViewSpec:
     def query(self, view: str) -> str:
         """The view's SELECT. Inside it every column has a plain alias, so no user's name can clash with ours."""
         selection = ", ".join(f"{value} AS {alias}" for alias, value in self.columns(view).items())
-        return f"WITH {self._rows} AS NOT MATERIALIZED (SELECT {selection} FROM {self.source})\n{self.body(view)}"
+        return f"WITH {ROWS} AS NOT MATERIALIZED (SELECT {selection} FROM {self.source})\n{self.body(view)}"
 
     def columns(self, view: str) -> dict[str, str]:
         """What the view reads of the source, by alias."""
@@ -98,16 +99,6 @@ class ViewSpec:
     def _values(self) -> dict[str, Sql | None]:
         return {name: getattr(self, name) for name in ("label", "score", "weight", "cost_fp", "cost_fn")}
 
-    @property
-    def _takes_filters(self) -> bool:
-        """By their rows' name the macros know to let a filter on a group through. Otherwise they have a quicker way."""
-        return bool(self.keys) and not self.is_standalone
-
-    @property
-    def _rows(self) -> str:
-        weighing = "weighted" if self.weight else "unweighted"
-        return f"sqlroc_{weighing}_view" if self._takes_filters else "sqlroc_predictions"
-
     def body(self, view: str) -> str:
         """What follows the step that reads the source."""
         groups = {f"sqlroc_g{index}": name for index, name in enumerate(self.keys)}
@@ -115,8 +106,7 @@ class ViewSpec:
         flags_nothing = "-Infinity" if self.lower_is_positive else "Infinity"
         threshold = 0.5 if self.threshold is None else self.threshold
         fields = {name: f"sqlroc_v_{name}" if value else "1" for name, value in self._values.items()} | {
-            "rows": self._rows,
-            "judged": "sqlroc_judged_view" if self._takes_filters else "sqlroc_judged",
+            "rows": ROWS,
             "groups": "".join(f"{alias} AS {identifier(name)}, " for alias, name in groups.items()),
             "row_columns": ", ".join(f"{alias} AS {identifier(name)}" for alias, name in shown.items()),
             "group_key": _packed(list(groups)),

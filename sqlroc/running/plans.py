@@ -3,7 +3,6 @@
 The stand-ins of sql/frames are temporary macros on a cursor of sqlroc's own, so they end with the call.
 """
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -17,20 +16,13 @@ from sqlroc.data.sources import Source
 from sqlroc.udfs import kernels
 
 SAMPLE_SIZE = FEW_ROWS = 20_000
-SMALL_GROUP = 100_000  # Bins save little on fewer rows than this.
-
-# These choose a point that adds a positive.
-_AT_CORNERS = ("youden_cutoff", "corner_cutoff")
-_CURVES = ("roc_points", "pr_points", "threshold_sweep")
-
-Kernel = Callable[[kernels.Scores, kernels.Scores], kernels.Points]
 
 
 def prepare(function: str, arguments: dict[str, Any], source: Source) -> None:
     frame, needed = source.frame, needed_by(function)
     if frame is None or not source.is_private:
         return
-    if not needed & {"sqlroc_corners", "sqlroc_refine"}:
+    if not needed & {"sqlroc_corners", "sqlroc_points_of_kept"}:
         return
     if "across" in arguments:  # The sweep takes it as one more group.
         arguments = arguments | {"group_by": [*arguments["group_by"], arguments["across"]]}
@@ -41,20 +33,9 @@ def prepare(function: str, arguments: dict[str, Any], source: Source) -> None:
     # NumPy takes no weights, sorts ties that DuckDB would merge, and pays for each group in Python.
     is_countable = source.view and "weight" not in arguments and not is_tied and 2 * n_groups < sample.height
     if is_countable and "sqlroc_corners" in needed and arguments.get("cluster") is None:
-        _count(kernels.corners, "corners", arguments, source)
-    elif is_countable and (kernel := _points_kernel(function, arguments, frame, n_groups)):
-        _count(kernel, "points", arguments, source)
+        _count_corners(arguments, source)
     elif is_small or is_tied:
         source.con.execute(_stand_ins("plain"))
-
-
-def _points_kernel(function: str, arguments: dict[str, Any], frame: pl.DataFrame, n_groups: int) -> Kernel | None:
-    """Bins are quicker than NumPy, unless all points are asked for or the groups are small."""
-    if function in _CURVES and arguments.get("thresholds") is None:
-        return kernels.all_points if arguments.get("max_points") is None or frame.height < FEW_ROWS else None
-    if function in _AT_CORNERS and frame.height < SMALL_GROUP * n_groups and not any(frame.null_count().row(0)):
-        return kernels.corners
-    return None
 
 
 def _sample(frame: pl.DataFrame) -> pl.DataFrame:
@@ -66,12 +47,7 @@ def _stand_ins(name: str) -> str:
     return "".join(macro.definition(temporary=True) for macro in parse(read_sql("frames", f"{name}.sql")))
 
 
-def _count(
-    kernel: Kernel,
-    stand_ins: str,
-    arguments: dict[str, Any],
-    source: Source,
-) -> None:
+def _count_corners(arguments: dict[str, Any], source: Source) -> None:
     groups, rows = arguments["group_by"], _checked_rows(arguments, source)
     score, is_pos = pl.col("score"), pl.col("is_pos")
     classes = {"pos": score.filter(is_pos).drop_nulls(), "neg": score.filter(~is_pos).drop_nulls()}
@@ -79,23 +55,20 @@ def _count(
         lists = rows.group_by(groups).agg(**classes, n=pl.len())
     else:
         lists = rows.select(**{name: scores.implode() for name, scores in classes.items()}, n=pl.len())
-    curves = kernels.each_group(kernel, *lists.select("pos", "neg").to_arrow().columns)
+    curves = kernels.each_group(kernels.corners, *lists.select("pos", "neg").to_arrow().columns)
     lengths = np.array([len(curve.score) for curve in curves])
     counted = {
         name: np.concatenate(column) if groups else column[0]
         for name, column in zip(kernels.Points._fields, zip(*curves, strict=True), strict=True)
     }
     counted["part"] = np.repeat(np.arange(len(curves), dtype=np.int32), lengths)
-    if stand_ins == "points":
-        counted["point"] = np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
     n_pos, n_neg = (pl.col(name).list.len().cast(pl.Int64) for name in classes)
-    sizes = lists.select(*groups, n_pos=n_pos, n_neg=n_neg, n_missing=pl.col("n") - n_pos - n_neg, n_points=lengths)
-    sizes = sizes.with_columns(is_float=source.dtypes[arguments["score"]] in (pl.Float32, pl.Float16))
+    sizes = lists.select(*groups, n_pos=n_pos, n_neg=n_neg, n_missing=pl.col("n") - n_pos - n_neg)
     source.con.register("sqlroc_counted", pa.table(counted))
     source.con.register("sqlroc_sizes", sizes.with_columns(part=pl.int_range(pl.len(), dtype=pl.Int32)).to_arrow())
     source.con.execute(
         "CREATE OR REPLACE TEMP MACRO sqlroc_counted_groups() AS TABLE "
-        f"SELECT sqlroc_grp AS grp, * FROM sqlroc_keyed('sqlroc_sizes', {literal(groups)}); {_stand_ins(stand_ins)}"
+        f"SELECT sqlroc_grp AS grp, * FROM sqlroc_keyed('sqlroc_sizes', {literal(groups)}); {_stand_ins('corners')}"
     )
 
 

@@ -235,7 +235,8 @@ def test_the_time_zone_places_times_that_have_one(tmp_path, kind, zone, month):
 @pytest.mark.thorough
 @pytest.mark.parametrize("groups", [["g"], ["fold", "g"]])
 def test_a_filter_on_a_group_comes_before_the_work(con, tmp_path, groups):
-    con.execute("UPDATE p SET g = 'rare' WHERE rowid < 100")
+    # Even the other groups' bins are more than this one's rows.
+    con.execute("UPDATE p SET g = CASE WHEN rowid < 60 THEN 'rare' ELSE 'other ' || rowid % 13 END")
     choose(con, [])
     sqlroc.create_views(con, "p", "y", "b", group_by=groups, cost_fp=1, cost_fn=5)
     sqlroc.create_views(con, "p", "y", "b", prefix="m", group_by=groups, threshold=0.5, **MONITORED)

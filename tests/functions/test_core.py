@@ -105,8 +105,8 @@ def test_threshold_may_be_a_subquery(stored):
 
 
 def test_whole_weights_decide_what_a_tolerance_would_tie():
-    big = 10**13
-    frame = pl.DataFrame({"y": [1, 0, 1, 0], "s": [4, 3, 2, 1], "w": [big, big, big + 1, big + 1]})
+    heavy = pl.DataFrame({"y": [1, 0, 1, 0], "s": [4, 3, 2, 1], "w": 10**12})
+    frame = pl.concat([*[heavy] * 10, heavy.tail(2).with_columns(w=pl.lit(1, pl.Int64))])
     assert sqlroc.youden_cutoff(frame, "y", "s", weight="w")["threshold"].item() == 2
     assert sqlroc.min_cost_cutoff(frame, "y", "s", 1, 1, weight="w")["threshold"].item() == 2
 

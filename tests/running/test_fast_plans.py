@@ -1,7 +1,6 @@
 """Bins, ranks and NumPy give the answers of a sweep of every score, on inputs that are hard for them."""
 
 import math
-from dataclasses import replace
 
 import duckdb
 import numpy as np
@@ -46,8 +45,7 @@ def plain():
     swept = {macro.name: macro for macro in parse(read_sql("frames", "plain.sql"))}
     with duckdb.connect() as con:
         sqlroc.install(con)
-        for name in ("sqlroc_corners", "sqlroc_corners_in_two_passes"):
-            con.execute(replace(swept["sqlroc_corners"], name=name).definition())
+        con.execute(swept["sqlroc_corners"].definition())
         binning = {macro.name: macro for macro in parse(read_sql("sweep", "bins.sql"))}
         opening = binning["sqlroc_narrow_verdicts"].definition()
         assert opening.count("is_wanted AND ") == 1
@@ -82,7 +80,7 @@ def test_table_forms_equal_the_sweep_of_every_score(stored, plain, shape):
         assert_same(*(sql(con, frame, query).with_columns(ratios) for con in (stored, plain)))
 
 
-@pytest.mark.parametrize("shape", ["continuous", "far from zero", "near one", "outliers", "equal peaks"])
+@pytest.mark.parametrize("shape", ["continuous", "heavy tails", "near one", "outliers", "equal peaks"])
 def test_most_bins_stay_closed(stored, shape):
     query = """
         WITH sqlroc_given AS (SELECT 1), given_rows AS (FROM sqlroc_input(t, y, s, [], 1, false))
@@ -91,32 +89,18 @@ def test_most_bins_stay_closed(stored, shape):
     assert sql(stored, large_case(shape), query).item() < 0.3 * 60_000
 
 
-@pytest.mark.thorough
-@pytest.mark.parametrize("shape", ["continuous", "rounded", "near one", "outliers", "equal peaks"])
-@pytest.mark.parametrize("weight", ["", ", weight := w"])
-def test_the_views_single_pass_equals_the_table_form(stored, shape, weight):
-    frame, name = large_case(shape, n=20_000), "sqlroc_weighted_view" if weight else "sqlroc_unweighted_view"
-    frame = frame.with_columns(y=pl.col("y") & (pl.col("g") > 0), g=pl.col("g").replace(1, None))
-    others = ["cost_curve(t, y, s, 1, amount, max_points := 50", "roc_points(t, y, s, max_points := 50"]
-    for call in [CALLS[0], CALLS[1], CALLS[5], "gains_table(t, y, s", *others]:
-        query = f"FROM {call}, group_by := ['g']{weight})"
-        found = sql(stored, frame, f"WITH {name} AS (FROM t) {query.replace('(t,', f'({name},')}")
-        assert_same(found, stored.sql(query).pl())
-
-
 def test_a_thinned_curve_does_not_depend_on_row_order(stored):
     frame, query = large_case("continuous"), "FROM roc_points(t, y, s, max_points := 100)"
     assert sql(stored, frame, query).equals(sql(stored, frame.sort("s"), query))
 
 
-COUNTED = ["auc", "average_precision", "model_summary", "roc_points", "threshold_sweep", "youden_cutoff"]
+COUNTED = ["auc", "average_precision", "model_summary"]
 
 
 @pytest.mark.parametrize("shape", ["some ties", "outliers", "flat"])
 @pytest.mark.parametrize("function", COUNTED)
 def test_numpy_counts_once_and_equals_the_table_form(stored, monkeypatch, shape, function):
     frame, sorts, each_group = large_case(shape), [], kernels.each_group
-    frame = frame.drop_nulls() if function == "youden_cutoff" else frame
     frame = frame.with_columns(y=pl.col("y").cast(pl.String)) if shape == "flat" else frame
     monkeypatch.setattr(kernels, "each_group", lambda *given: sorts.append(1) or each_group(*given))
     monkeypatch.setattr(kernels, "WORTH_A_THREAD", 1000)

@@ -29,6 +29,14 @@ SELECT
 FROM cells
 GROUP BY grp;
 
+-- Unlike a join, this lets a filter on a group reach both tables.
+-- Replaceable: takes two tables of one row a group, and gives them as one.
+-- Columns: those of first.
+CREATE OR REPLACE MACRO sqlroc_side_by_side(first, second) AS TABLE
+SELECT grp, any_value(COLUMNS(* EXCLUDE (grp)))
+FROM (FROM query_table(first) UNION ALL BY NAME FROM query_table(second))
+GROUP BY grp;
+
 -- One row of headline figures. Where scores are not probabilities, brier and log_loss are NULL, and
 -- so are the figures at a threshold unless one is given. With weights, the AUC's interval needs weight_kind.
 CREATE OR REPLACE MACRO model_summary(
@@ -43,7 +51,7 @@ WITH sqlroc_given(threshold, z, method, weight_kind, is_sampling, lower_is_posit
         AND sqlroc_check_weight_kind(weight_kind, 1) AND sqlroc_check_auc_method(method)
 ),
 sqlroc_rows AS (FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive)),
-sqlroc_sorted AS (FROM sqlroc_areas('sqlroc_rows', source := source)),
+sqlroc_sorted AS (FROM sqlroc_areas('sqlroc_rows')),
 sqlroc_unsorted AS (FROM sqlroc_row_figures('sqlroc_rows')),
 sqlroc_whole AS (FROM sqlroc_side_by_side('sqlroc_sorted', 'sqlroc_unsorted')),
 sqlroc_sums AS (

@@ -30,7 +30,7 @@ CAST(sqlroc_clamp(
         0) * (1 - 1e-13)), 1, bins
 ) AS BIGINT);
 
-CREATE OR REPLACE MACRO sqlroc_quantile_bins(probabilities, source) AS TABLE
+CREATE OR REPLACE MACRO sqlroc_quantile_bins(probabilities) AS TABLE
 SELECT
     p.*, score AS bin_low, high AS bin_high,
     sqlroc_calibration_quantile(fn + tn, n_pos + n_neg, sum(cost_passed) OVER (PARTITION BY grp), given.bins) AS bin
@@ -39,7 +39,7 @@ FROM sqlroc_points(
     sqlroc_calibration_quantile(fn + tn, n_pos + n_neg, sum(cost_passed) OVER (PARTITION BY grp), given.bins)
     < sqlroc_calibration_quantile(
         fn + tn + pos + neg, n_pos + n_neg, sum(cost_passed) OVER (PARTITION BY grp), given.bins),
-    n_opened := given.bins, source := source, with_costs := true
+    n_opened := given.bins
 ) AS p CROSS JOIN sqlroc_given AS given
 WHERE point > 0;
 
@@ -58,6 +58,8 @@ len(list_filter(
     edges, lambda sqlroc_edge: sqlroc_edge BETWEEN low AND high OR sqlroc_as_float(sqlroc_edge) BETWEEN low AND high
 )) > 0;
 
+-- Replaceable: takes rows of sqlroc_probabilities, and gives them, or their totals, with their bin of given.edges.
+-- Columns: grp, bin, bin_low, bin_high, pos, neg, cost_flagged, cost_passed, cost_reviewed.
 CREATE OR REPLACE MACRO sqlroc_listed_bins(probabilities) AS TABLE
 WITH kept_rows AS MATERIALIZED (FROM sqlroc_narrow(probabilities)),
 listed_edges AS MATERIALIZED (
@@ -67,15 +69,15 @@ listed_edges AS MATERIALIZED (
 cuts AS (SELECT list(cut) AS cuts FROM listed_edges),
 near_points AS (
     SELECT p.*, 1 + len(list_filter(cuts, lambda sqlroc_cut: sqlroc_cut < score)) AS bin
-    FROM sqlroc_refine('kept_rows', sqlroc_has_edge(score, high, given.edges), len(given.edges)) AS p CROSS JOIN cuts
+    FROM sqlroc_points_of_kept('kept_rows', sqlroc_has_edge(score, high, given.edges), len(given.edges)) AS p CROSS JOIN cuts
     WHERE point > 0
 )
 FROM near_points JOIN listed_edges USING (bin);
 
 -- The bins of each group, by `strategy`.
-CREATE OR REPLACE MACRO sqlroc_calibration_bins(probabilities, strategy, source := '') AS TABLE
+CREATE OR REPLACE MACRO sqlroc_calibration_bins(probabilities, strategy) AS TABLE
 WITH by_uniform AS (FROM sqlroc_uniform_bins(probabilities)),
-by_quantile AS (FROM sqlroc_quantile_bins(probabilities, source)),
+by_quantile AS (FROM sqlroc_quantile_bins(probabilities)),
 by_edges AS (FROM sqlroc_listed_bins(probabilities))
 SELECT
     grp, bin, sqlroc_total(pos) AS hits, sqlroc_total(neg) AS misses, fsum(cost_flagged) AS scores,
@@ -111,7 +113,7 @@ sqlroc_bins AS (
         sqlroc_ratio(sum(miss_squares) OVER sqlroc_all_bins, sum(misses) OVER sqlroc_all_bins) AS neg_weight,
         bool_and(hit_squares = hits AND miss_squares = misses) OVER sqlroc_all_bins AS is_unweighted
     FROM sqlroc_calibration_bins(
-        'sqlroc_chances', CASE WHEN edges IS NULL THEN strategy ELSE 'edges' END, source := source
+        'sqlroc_chances', CASE WHEN edges IS NULL THEN strategy ELSE 'edges' END
     ) AS b
     WINDOW sqlroc_all_bins AS (PARTITION BY grp)
 ),

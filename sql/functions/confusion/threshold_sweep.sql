@@ -11,7 +11,7 @@ WITH sqlroc_given(thresholds, max_points, lower_is_positive) AS (
 sqlroc_rows AS NOT MATERIALIZED (FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive)),
 sqlroc_every AS (
     SELECT grp, place, threshold, tp, fp, fn, tn, n_missing
-    FROM sqlroc_curve('sqlroc_rows', max_points IS NULL, source := source)
+    FROM sqlroc_curve('sqlroc_rows', max_points IS NULL)
     WHERE place > 0
 ),
 sqlroc_listed AS (SELECT * EXCLUDE (total_cost) FROM sqlroc_counts_at_list('sqlroc_rows')),

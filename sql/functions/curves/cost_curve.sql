@@ -1,6 +1,6 @@
 -- The points of a cost curve: those that thinning keeps, and the cheapest.
 CREATE OR REPLACE MACRO sqlroc_cost_curve(points, is_whole) AS TABLE
-WITH costed AS (SELECT *, total_cost AS loss, sqlroc_cost_size(total_cost, all_gains) AS size FROM query_table(points)),
+WITH costed AS (SELECT *, total_cost AS loss, sqlroc_cost_magnitude(total_cost, all_gains) AS magnitude FROM query_table(points)),
 marked AS (
     SELECT *, min(CASE WHEN is_best THEN point END) OVER (PARTITION BY grp) AS cheapest FROM sqlroc_mark_best('costed')
 ),
@@ -30,9 +30,12 @@ sqlroc_near AS (
         'sqlroc_rows',
         sqlroc_is_kept(pos, neg, tp, fp, fn, tn, n_pos, n_neg, n_points, given.max_points, n_pinned := 1)
         OR sqlroc_cost_can_win(grp, upside, total_cost, best_cost, all_gains, 0, 0, NULL),
-        n_opened := given.max_points, source := source, with_costs := true)
+        n_opened := given.max_points)
 ),
-sqlroc_every AS (FROM sqlroc_cost_curve('sqlroc_near', max_points IS NULL)),
+sqlroc_all AS (FROM sqlroc_every_point('sqlroc_rows')),
+sqlroc_every AS (
+    FROM sqlroc_cost_curve(CASE WHEN max_points IS NULL THEN 'sqlroc_all' ELSE 'sqlroc_near' END, max_points IS NULL)
+),
 sqlroc_listed AS (
     SELECT
         grp, row_number() OVER (PARTITION BY grp ORDER BY c.place ASC) - 1 AS place, threshold, tp, fp, fn, tn,

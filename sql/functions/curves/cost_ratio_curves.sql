@@ -21,7 +21,7 @@ sqlroc_near AS (
             OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 2e0) OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 5e0)
             OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 1e1) OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 2e1)
             OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 5e1) OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 1e2)),
-        n_opened := 1000, source := source)
+        n_opened := 1000)
 ),
 sqlroc_corners_and_kept AS (
     SELECT p.* FROM sqlroc_near AS p CROSS JOIN sqlroc_given AS given

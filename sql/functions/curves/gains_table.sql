@@ -30,7 +30,7 @@ sqlroc_near AS (
         'sqlroc_rows',
         sqlroc_quantile_bin(tp + fp - (pos + neg), n_pos + n_neg, given.bins)
         < sqlroc_quantile_bin(tp + fp, n_pos + n_neg, given.bins),
-        n_opened := given.bins, source := source)
+        n_opened := given.bins)
 ),
 sqlroc_binned AS (
     SELECT p.*, sqlroc_quantile_bin(tp + fp - (pos + neg), n_pos + n_neg, given.bins) AS share

@@ -10,6 +10,6 @@ sqlroc_result AS (
     SELECT
         grp, place, place AS point, threshold, sqlroc_precision(tp, fp) AS "precision", sqlroc_recall(tp, fn) AS recall,
         tp, fp, fn, tn
-    FROM sqlroc_curve('sqlroc_rows', max_points IS NULL, source := source)
+    FROM sqlroc_curve('sqlroc_rows', max_points IS NULL)
 )
 FROM sqlroc_output('sqlroc_result', group_by);

@@ -12,7 +12,7 @@ WITH spans AS (
         p.*, given.steps,
         sqlroc_first_sample(fp - neg, n_neg, given.steps) AS first_sample,
         sqlroc_first_sample(fp, n_neg, given.steps) + CAST(tn = 0 AS BIGINT) AS next_sample
-    FROM sqlroc_refine(
+    FROM sqlroc_points_of_kept(
         fold_rows, sqlroc_first_sample(fp - neg, n_neg, given.steps) < sqlroc_first_sample(fp, n_neg, given.steps),
         given.steps
     ) AS p CROSS JOIN sqlroc_given AS given

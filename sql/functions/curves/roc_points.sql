@@ -14,7 +14,7 @@ WITH sqlroc_given(max_points, lower_is_positive) AS (
 sqlroc_rows AS (FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive)),
 sqlroc_result AS (
     SELECT grp, place, unnest(sqlroc_roc_point(place, threshold, tp, fp, fn, tn))
-    FROM sqlroc_curve('sqlroc_rows', max_points IS NULL, source := source)
+    FROM sqlroc_curve('sqlroc_rows', max_points IS NULL)
 )
 FROM sqlroc_output('sqlroc_result', group_by);
 

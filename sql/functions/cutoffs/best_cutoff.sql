@@ -76,7 +76,7 @@ sqlroc_rows AS (FROM sqlroc_input(source, label, score, group_by, weight, lower_
 sqlroc_scored_rows AS (FROM sqlroc_with_unlabelled('sqlroc_rows')),
 sqlroc_countable_rows AS (FROM sqlroc_countable('sqlroc_scored_rows')),
 sqlroc_all AS (FROM sqlroc_every_point('sqlroc_countable_rows')),
-sqlroc_picks AS (FROM sqlroc_best_rule('sqlroc_all', maximize, given.limits, least_size := 0)),
-sqlroc_sure AS (FROM sqlroc_sure_rule('sqlroc_all', maximize, least_size := 0)),
+sqlroc_picks AS (FROM sqlroc_best_rule('sqlroc_all', maximize, given.limits, least_magnitude := 0)),
+sqlroc_sure AS (FROM sqlroc_sure_rule('sqlroc_all', maximize, least_magnitude := 0)),
 sqlroc_result AS (FROM sqlroc_best_result(CASE WHEN confidence IS NULL THEN 'sqlroc_picks' ELSE 'sqlroc_sure' END))
 FROM sqlroc_output('sqlroc_result', group_by);

@@ -16,8 +16,7 @@ sqlroc_near AS MATERIALIZED (
         OR sqlroc_corner_can_win(grp, pos, tp, fp, best_fp, fn, tn, best_tn)
         OR sqlroc_cost_can_win(grp, upside, total_cost, best_cost, all_gains, n_flagged, best_flagged, NULL)
         OR sqlroc_best_can_win(
-            grp, pos, neg, tp, fp, best_fp, fn, tn, best_tn, n_flagged, best_flagged, n_scored, 'f1', given.limits),
-        source := source, with_costs := true)
+            grp, pos, neg, tp, fp, best_fp, fn, tn, best_tn, n_flagged, best_flagged, n_scored, 'f1', given.limits))
 ),
 sqlroc_fenced AS NOT MATERIALIZED (
     -- The window holds the rules' own filters back. Mixed with them, a filter on a group would stop here in DuckDB 1.4.

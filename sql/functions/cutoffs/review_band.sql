@@ -41,14 +41,14 @@ reaching AS (
     QUALIFY back = 0
 ),
 upper_candidates AS (
-    SELECT *, upper_term + least_lower_term AS loss, abs(loss) + abs(reviewed_cost) + all_gains AS size
+    SELECT *, upper_term + least_lower_term AS loss, abs(loss) + abs(reviewed_cost) + all_gains AS magnitude
     FROM reaching
 ),
 lower_candidates AS (
     SELECT
         l.*, u.score AS flag_score, u.n_above AS n_flag, l.n_above - u.n_above AS n_review,
         u.n_flagged AS all_flagged, l.n_flagged - u.n_flagged AS n_reviewed,
-        u.flagged_cost + (l.reviewed_cost - u.reviewed_cost) + l.passed_cost AS loss, u.size
+        u.flagged_cost + (l.reviewed_cost - u.reviewed_cost) + l.passed_cost AS loss, u.magnitude
     FROM terms AS l
     JOIN sqlroc_pick('upper_candidates', point) AS u ON l.grp IS NOT DISTINCT FROM u.grp
     WHERE l.point >= u.point AND sqlroc_fits(l.n_flagged - u.n_flagged, l.max_reviewed)
@@ -61,19 +61,19 @@ CREATE OR REPLACE MACRO sqlroc_band_points(input_rows) AS TABLE
 WITH kept_rows AS MATERIALIZED (FROM sqlroc_narrow(input_rows)),
 bin_scale AS MATERIALIZED (FROM sqlroc_bin_scale('kept_rows', 1)),
 binned_rows AS NOT MATERIALIZED (FROM sqlroc_with_bins('kept_rows', 'bin_scale')),
-bin_steps AS (SELECT * EXCLUDE (members) FROM sqlroc_bin_steps('binned_rows')),
+bin_steps AS (FROM sqlroc_bin_steps('binned_rows')),
 band_upsides AS (
     SELECT
         grp, score_bin, sum(sqlroc_positive_part(cost_reviewed - cost_flagged)) AS upper_upside,
         sum(sqlroc_positive_part(cost_passed - cost_reviewed)) AS lower_upside,
-        sum(abs(cost_flagged) + abs(cost_reviewed) + abs(cost_passed)) AS size
+        sum(abs(cost_flagged) + abs(cost_reviewed) + abs(cost_passed)) AS magnitude
     FROM binned_rows
     GROUP BY grp, score_bin
 ),
 band_edges AS (
     -- Each bin stands twice: where it begins, and where it ends.
     SELECT
-        b.*, size, at_end,
+        b.*, magnitude, at_end,
         CASE WHEN at_end THEN CAST(n_flagged AS DOUBLE) ELSE best_flagged - sqlroc_margin() * n_flagged END AS n_above,
         flagged_cost - reviewed_cost AS upper_term, reviewed_cost + passed_cost AS lower_term,
         upper_term - coalesce(cost_flagged - cost_reviewed + upper_upside, 0) AS upper_bound,
@@ -101,7 +101,7 @@ band_bounds AS (
 band_limits AS (
     SELECT
         *, min(bound) OVER (PARTITION BY grp, bin) AS least_bound,
-        min(best_from_edge) OVER whole + sqlroc_margin() * sum(size) OVER whole AS to_beat
+        min(best_from_edge) OVER whole + sqlroc_margin() * sum(magnitude) OVER whole AS to_beat
     FROM band_bounds
     WINDOW whole AS (PARTITION BY grp)
 ),

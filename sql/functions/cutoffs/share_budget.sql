@@ -12,7 +12,7 @@ WITH near_points AS (
         input_rows,
         upside > 0 AND sqlroc_fits(best_flagged, given.budget)
         AND best_cost <= min(total_cost) OVER (PARTITION BY grp ORDER BY score DESC)
-            + sqlroc_margin() * sqlroc_cost_size(total_cost, all_gains + upside)
+            + sqlroc_margin() * sqlroc_cost_magnitude(total_cost, all_gains + upside)
     ) AS p CROSS JOIN sqlroc_given AS given
     WHERE point = 0 OR upside > 0 AND sqlroc_fits(n_flagged, given.budget)
 )
@@ -20,7 +20,7 @@ SELECT
     grp, score, is_float, tp, fp, fn, tn, n_missing, n_flagged, total_cost, all_gains,
     max(total_cost) OVER (PARTITION BY grp) - total_cost AS saving
 FROM near_points
-WHERE coalesce(to_beat - total_cost > sqlroc_slack(sqlroc_cost_size(total_cost, all_gains)), true);
+WHERE coalesce(to_beat - total_cost > sqlroc_slack(sqlroc_cost_magnitude(total_cost, all_gains)), true);
 
 -- Those of the points that lie on their part's hull of saving against rows flagged.
 CREATE OR REPLACE MACRO sqlroc_on_hull(options) AS TABLE
@@ -49,7 +49,7 @@ moves AS (
         saving - lag(saving, 1, 0) OVER along AS more_saved,
         -- Slopes are rounded, so that noise does not order equal ones.
         CASE WHEN more_rows = 0 THEN sqlroc_infinity() WHEN plan = 'pooled' THEN score
-            ELSE sqlroc_rounded(more_saved / more_rows, 2 ** 23 + 1) END
+            ELSE sqlroc_rounded(more_saved / more_rows, sqlroc_splitter(30)) END
             AS merit
     FROM stops
     WINDOW along AS (PARTITION BY plan, part ORDER BY score DESC)
@@ -94,7 +94,7 @@ sqlroc_reached AS MATERIALIZED (
 sqlroc_topped_up AS (
     SELECT
         r.grp, plan, r.part, bound, cost, stop, min(o.score) AS further, cost - min(o.total_cost) AS extra,
-        row_number() OVER (PARTITION BY r.grp, plan ORDER BY sqlroc_rounded(extra, 2 ** 23 + 1) DESC,
+        row_number() OVER (PARTITION BY r.grp, plan ORDER BY sqlroc_rounded(extra, sqlroc_splitter(30)) DESC,
             r.part ASC NULLS LAST) = 1 AS gets_rest
     FROM sqlroc_reached AS r
     JOIN sqlroc_options AS o
@@ -104,7 +104,7 @@ sqlroc_topped_up AS (
 sqlroc_plans AS (
     SELECT
         o.*, plan, sum(o.total_cost) OVER sqlroc_plan AS plan_cost, sum(o.n_flagged) OVER sqlroc_plan AS plan_rows,
-        sum(sqlroc_cost_size(o.total_cost, all_gains)) OVER (PARTITION BY t.grp) AS size,
+        sum(sqlroc_cost_magnitude(o.total_cost, all_gains)) OVER (PARTITION BY t.grp) AS magnitude,
         sum(bound) FILTER (plan = 'hull') OVER (PARTITION BY t.grp) AS cost_bound
     FROM sqlroc_topped_up AS t
     JOIN sqlroc_options AS o
@@ -112,7 +112,7 @@ sqlroc_plans AS (
     WINDOW sqlroc_plan AS (PARTITION BY t.grp, plan)
 ),
 sqlroc_judged_plans AS (
-    SELECT *, plan_cost - min(plan_cost) OVER (PARTITION BY grp) <= sqlroc_slack(size) AS is_best FROM sqlroc_plans
+    SELECT *, plan_cost - min(plan_cost) OVER (PARTITION BY grp) <= sqlroc_slack(magnitude) AS is_best FROM sqlroc_plans
 ),
 sqlroc_result AS (
     SELECT
@@ -126,7 +126,7 @@ sqlroc_result AS (
     FROM (
         FROM sqlroc_judged_plans
         QUALIFY rank() OVER (PARTITION BY grp ORDER BY is_best DESC,
-            sqlroc_rounded(CAST(plan_rows AS DOUBLE), 2 ** 13 + 1) ASC, plan ASC) = 1
+            sqlroc_rounded(CAST(plan_rows AS DOUBLE), sqlroc_splitter(40)) ASC, plan ASC) = 1
     ) AS p CROSS JOIN sqlroc_given AS given
 )
 FROM sqlroc_output('sqlroc_result', group_by, across := across);

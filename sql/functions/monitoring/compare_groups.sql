@@ -1,6 +1,6 @@
 -- Each figure of each group with its own interval, and `size`: how many plain rows would estimate it as precisely.
-CREATE OR REPLACE MACRO sqlroc_group_figures(input_rows, source) AS TABLE
-WITH areas AS (FROM sqlroc_areas(input_rows, source := source)),
+CREATE OR REPLACE MACRO sqlroc_group_figures(input_rows) AS TABLE
+WITH areas AS (FROM sqlroc_areas(input_rows)),
 scored_rows AS (FROM sqlroc_with_unlabelled(input_rows)),
 decided AS (FROM sqlroc_decide('scored_rows', sqlroc_threshold(given.threshold), given.lower_is_positive)),
 cells AS (FROM sqlroc_cluster_cells('decided'))
@@ -49,7 +49,8 @@ sqlroc_rows AS NOT MATERIALIZED (
     CROSS JOIN sqlroc_given AS given
     WHERE sqlroc_check_weight_kind(given.weight_kind, r.weight)
 ),
-sqlroc_figures AS (FROM sqlroc_group_figures('sqlroc_rows', source)),
+sqlroc_figures AS (FROM sqlroc_group_figures('sqlroc_rows')),
+sqlroc_parted_rows AS (FROM sqlroc_parted('sqlroc_rows', group_by)),
 sqlroc_parts AS (
     SELECT p.*, sqlroc_is_reference(across_value, given.reference) AS is_reference
     FROM sqlroc_parted('sqlroc_figures', group_by) AS p CROSS JOIN sqlroc_given AS given
@@ -66,7 +67,7 @@ sqlroc_pairs AS (
             'variance': max(variance) FILTER (is_reference) OVER same_metric,
             'n_rows': max(n_rows) FILTER (is_reference) OVER same_metric
         } AS b
-    FROM sqlroc_with_a_reference('sqlroc_parts', source)
+    FROM sqlroc_with_a_reference('sqlroc_parts', 'sqlroc_parted_rows')
     WINDOW same_metric AS (PARTITION BY grp, metric)
 ),
 sqlroc_differences AS (

@@ -1,14 +1,20 @@
--- Steps (grp, part, is_reference, score, weight), with the weight below each and up to it: its part's, and the
--- reference's.
+-- The steps (grp, part, across_value, score, weight), with the weight below each and up to it: its part's, and the
+-- reference's. `band` is the reference's quantile bin.
 CREATE OR REPLACE MACRO sqlroc_against_reference(steps) AS TABLE
-WITH beside AS (
+WITH marked AS (
+    SELECT
+        s.*, sqlroc_is_reference(across_value, given.reference) AS is_reference,
+        CASE WHEN score IS NOT NULL THEN weight ELSE 0 END AS scored,
+        CASE WHEN is_reference THEN scored ELSE 0 END AS reference_weight
+    FROM query_table(steps) AS s CROSS JOIN sqlroc_given AS given
+),
+beside AS (
     SELECT
         *, sum(reference_weight) OVER up AS reference_up_to,
         reference_up_to - sum(reference_weight) OVER (up RANGE CURRENT ROW) AS reference_below,
         sum(reference_weight) OVER whole AS n_reference,
-        sum(CASE WHEN is_reference THEN squares END) OVER whole AS reference_squares
-    FROM (SELECT *, CASE WHEN is_reference AND score IS NOT NULL THEN weight ELSE 0 END AS reference_weight
-        FROM query_table(steps))
+        sum(CASE WHEN reference_weight > 0 THEN squares END) OVER whole AS reference_squares
+    FROM marked
     WINDOW up AS (PARTITION BY grp ORDER BY score ASC NULLS LAST),
         whole AS (up ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
 ),
@@ -16,7 +22,7 @@ own AS (
     SELECT
         *, sum(scored) OVER up AS up_to, up_to - sum(scored) OVER (up RANGE CURRENT ROW) AS below,
         sum(scored) OVER whole AS n
-    FROM (SELECT *, CASE WHEN score IS NOT NULL THEN weight ELSE 0 END AS scored FROM beside)
+    FROM beside
     WINDOW up AS (PARTITION BY grp, part ORDER BY score ASC NULLS LAST),
         whole AS (up ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
 )
@@ -31,38 +37,31 @@ SELECT
     sqlroc_reaches(sqlroc_ratio(reference_up_to - reference_below, n_reference), 1 / given.bins) AS fills_band
 FROM own AS o CROSS JOIN sqlroc_given AS given;
 
-CREATE OR REPLACE MACRO sqlroc_each_score(parted_rows) AS TABLE
-SELECT
-    grp, part, across_value, is_reference, score, weight, weight * score AS scores,
-    CASE WHEN score IS NOT NULL THEN sqlroc_times(weight, weight) END AS squares, true AS is_exact
-FROM query_table(parted_rows);
-
+-- A step for each score of each part. `scores` and `squares` are the sums of its scores and of its squared weights.
 CREATE OR REPLACE MACRO sqlroc_distinct_scores(parted_rows) AS TABLE
 SELECT
-    grp, part, across_value, is_reference, score,
-    sqlroc_total(weight) AS weight, fsum(scores) AS scores, sum(squares) AS squares, true AS is_exact
-FROM sqlroc_each_score(parted_rows)
-GROUP BY grp, part, across_value, is_reference, score;
+    grp, part, across_value, score, sqlroc_total(weight) AS weight, fsum(weight * score) AS scores,
+    sum(sqlroc_times(weight, weight)) AS squares, true AS is_exact
+FROM query_table(parted_rows)
+GROUP BY grp, part, across_value, score;
 
 -- The same in bins. Those that hold a quantile of the reference are opened, and those where a part's gap could be
--- widest.
+-- widest. A closed bin is_exact only if all parts have just one score in it.
+-- Replaceable: takes parted rows, and gives steps that include every score which decides the PSI or the KS statistic.
+-- Columns: grp, part, across_value, score, weight, scores, squares, is_exact.
 CREATE OR REPLACE MACRO sqlroc_near_scores(parted_rows) AS TABLE
-WITH kept_rows AS MATERIALIZED (SELECT grp, part, across_value, score, weight FROM query_table(parted_rows)),
+WITH kept_rows AS NOT MATERIALIZED (
+    SELECT part AS grp, grp AS outer_grp, across_value, score, weight FROM query_table(parted_rows)
+),
 bin_scale AS MATERIALIZED (FROM sqlroc_bin_scale('kept_rows', given.bins)),
 binned_rows AS NOT MATERIALIZED (FROM sqlroc_with_bins('kept_rows', 'bin_scale')),
-bin_totals AS (
-    SELECT
-        grp, part, any_value(across_value) AS across_value, score_bin, min(r.score) AS low, max(r.score) AS high,
-        sqlroc_total(weight) AS weight,
-        fsum(weight * r.score) AS scores, sum(sqlroc_times(weight, weight)) AS squares
-    FROM binned_rows AS r
-    GROUP BY grp, part, score_bin
-),
 bin_steps AS (
     SELECT
-        b.* REPLACE (CASE WHEN score_bin IS NOT NULL THEN squares END AS squares), score_bin AS score,
-        sqlroc_is_reference(across_value, given.reference) AS is_reference
-    FROM bin_totals AS b CROSS JOIN sqlroc_given AS given
+        outer_grp AS grp, r.grp AS part, any_value(across_value) AS across_value, score_bin, score_bin AS score,
+        min(r.score) AS low, max(r.score) AS high, sqlroc_total(weight) AS weight,
+        fsum(weight * r.score) AS scores, sum(sqlroc_times(weight, weight)) AS squares
+    FROM binned_rows AS r
+    GROUP BY outer_grp, r.grp, score_bin
 ),
 bounded_bins AS (
     SELECT
@@ -76,20 +75,19 @@ bounded_bins AS (
 ),
 verdicts AS MATERIALIZED (
     SELECT
-        grp, part, across_value, is_reference, score_bin, low, weight, scores, squares,
+        part AS grp, b.grp AS bin_grp, across_value, score_bin AS bin, low, weight, scores, squares,
         min(low) OVER same_bin = max(high) OVER same_bin AS is_one_score,
         coalesce(
             NOT is_one_score AND (is_wanted OR is_reference AND bool_or(is_wanted) OVER same_bin), false
         ) AS is_open
-    FROM bounded_bins
-    WINDOW same_bin AS (PARTITION BY grp, score_bin)
+    FROM bounded_bins AS b
+    WINDOW same_bin AS (PARTITION BY b.grp, score_bin)
 ),
 opened_rows AS (
-    SELECT v.grp, v.part, v.across_value, v.is_reference, r.score, r.weight
-    FROM binned_rows AS r
-    JOIN verdicts AS v ON v.is_open AND r.score_bin = v.score_bin AND r.part IS NOT DISTINCT FROM v.part
+    SELECT bin_grp AS grp, o.grp AS part, across_value, score, weight
+    FROM sqlroc_opened_rows('binned_rows', 'verdicts') AS o
 )
-SELECT grp, part, across_value, is_reference, low AS score, weight, scores, squares, is_one_score AS is_exact
+SELECT bin_grp AS grp, grp AS part, across_value, low AS score, weight, scores, squares, is_one_score AS is_exact
 FROM verdicts WHERE NOT is_open
 UNION ALL
 FROM sqlroc_distinct_scores('opened_rows');
@@ -109,21 +107,17 @@ WITH sqlroc_given(reference, bins) AS (
     WHERE sqlroc_check_whole('bins', bins, 1, 10000) AND sqlroc_check_flag('lower_is_positive', lower_is_positive)
 ),
 sqlroc_rows AS (FROM sqlroc_input(source, true, score, sqlroc_with_across(group_by, across), weight, false)),
-sqlroc_parts AS (
-    SELECT p.*, sqlroc_is_reference(across_value, given.reference) AS is_reference
-    FROM sqlroc_parted('sqlroc_rows', group_by) AS p CROSS JOIN sqlroc_given AS given
+sqlroc_parts AS MATERIALIZED (
+    SELECT grp, part, across_value, p.score, p.weight FROM sqlroc_parted('sqlroc_rows', group_by) AS p
 ),
-sqlroc_in_one_pass AS (FROM sqlroc_each_score('sqlroc_parts')),
-sqlroc_in_two_passes AS (FROM sqlroc_near_scores('sqlroc_parts')),
+sqlroc_steps AS (FROM sqlroc_near_scores('sqlroc_parts')),
 sqlroc_bands AS (
     SELECT
         grp, part, across_value, is_reference, band, fills_band,
         max(n_reference) > 0 AND max(n) > 0 AS is_comparable,
         sqlroc_total(scored) AS in_band, sqlroc_total(s.weight - scored) AS missing, fsum(scores) AS scores,
         sqlroc_ratio(in_band, max(n)) AS share, max(gap) FILTER (is_exact AND s.score IS NOT NULL) AS gap
-    FROM sqlroc_against_reference(
-        CASE WHEN sqlroc_is_view_source(source) THEN 'sqlroc_in_one_pass' ELSE 'sqlroc_in_two_passes' END
-    ) AS s
+    FROM sqlroc_against_reference('sqlroc_steps') AS s
     GROUP BY grp, part, across_value, is_reference, band, fills_band
 ),
 sqlroc_expected AS (
@@ -132,7 +126,7 @@ sqlroc_expected AS (
         *, max(share) FILTER (is_reference) OVER (PARTITION BY grp, band, fills_band) AS expected,
         sqlroc_band_psi(0, expected) AS if_empty,
         fsum(sqlroc_band_psi(0, share)) FILTER (is_reference) OVER (PARTITION BY grp) AS all_if_empty
-    FROM sqlroc_with_a_reference('sqlroc_bands', source)
+    FROM sqlroc_with_a_reference('sqlroc_bands', 'sqlroc_parts')
 ),
 sqlroc_result AS (
     SELECT

@@ -28,9 +28,10 @@ QUALIFY CASE
     ELSE true
 END;
 
--- For each fold, the bins of the folds that choose its threshold.
+-- Replaceable: takes binned rows by fold and the folds, and gives each fold the bins of those that choose its threshold.
+-- Columns: grp, bin, score, high, is_float, pos, neg, missing, cost_flagged, cost_passed, cost_reviewed, upside, gains.
 CREATE OR REPLACE MACRO sqlroc_training_bins(fold_rows, folds) AS TABLE
-WITH fold_bins AS MATERIALIZED (SELECT * EXCLUDE (members) FROM sqlroc_bin_steps(fold_rows)),
+WITH fold_bins AS MATERIALIZED (FROM sqlroc_bin_steps(fold_rows)),
 used_bins AS (SELECT DISTINCT f.grp, bin FROM fold_bins AS b JOIN query_table(folds) AS f ON b.grp = f.part),
 pooled_bins AS (
     SELECT
@@ -51,10 +52,12 @@ FROM pooled_bins AS b(
 )
 WHERE score IS NOT NULL;
 
+-- Whether a fold helps to choose the threshold that is tested on another.
 CREATE OR REPLACE MACRO sqlroc_trains(part, tested_part, later_folds) AS
 CASE WHEN part < tested_part THEN true ELSE part > tested_part AND later_folds > 0 END;
 
--- The same for rows, but only in the bins that are wanted.
+-- Replaceable: takes the same and the bins' verdicts, and gives each fold at least the wanted bins' rows that choose it.
+-- Columns: those of fold_rows.
 CREATE OR REPLACE MACRO sqlroc_training_rows(fold_rows, folds, verdicts) AS TABLE
 WITH wanted_bins AS MATERIALIZED (
     SELECT f.*, v.bin FROM query_table(verdicts) AS v JOIN query_table(folds) AS f ON v.grp = f.part

@@ -1,4 +1,4 @@
--- From the variances of sweep/delong.sql to intervals, by given.method.
+-- From the variances of delong.sql to intervals, by given.method.
 
 CREATE OR REPLACE MACRO sqlroc_check_auc_method(method) AS
 sqlroc_check_choice('method', method, ['adjusted', 'delong']);

@@ -94,7 +94,7 @@ CASE
             AND sqlroc_is_sure_rate(fp, fp + tn, limits['min_specificity'], alpha, z))
 END;
 
-CREATE OR REPLACE MACRO sqlroc_sure_rule(points, metric, least_size := 1) AS TABLE
+CREATE OR REPLACE MACRO sqlroc_sure_rule(points, metric, least_magnitude := 1) AS TABLE
 WITH labelled_points AS (
     SELECT *, coalesce(lead(tp + fp) OVER (PARTITION BY grp ORDER BY score DESC), tp + fp + 1) AS next_flagged
     FROM query_table(points)
@@ -115,4 +115,4 @@ tested_points AS (
         END AS is_sure
     FROM labelled_points AS p CROSS JOIN sqlroc_given AS given
 )
-FROM sqlroc_best_rule('tested_points', CASE WHEN is_sure THEN metric END, given.limits, least_size := least_size);
+FROM sqlroc_best_rule('tested_points', CASE WHEN is_sure THEN metric END, given.limits, least_magnitude := least_magnitude);

@@ -5,12 +5,12 @@
 -- Bounds are widened by this share, far more than the slack of a tie, so that no equal optimum is lost.
 CREATE OR REPLACE MACRO sqlroc_margin() AS 1e-9;
 
-CREATE OR REPLACE MACRO sqlroc_can_win(grp, best_loss, loss, size) AS
-best_loss <= coalesce(min(loss) OVER (PARTITION BY grp) + sqlroc_margin() * size, sqlroc_infinity());
+CREATE OR REPLACE MACRO sqlroc_can_win(grp, best_loss, loss, magnitude) AS
+best_loss <= coalesce(min(loss) OVER (PARTITION BY grp) + sqlroc_margin() * magnitude, sqlroc_infinity());
 
--- Candidates have a loss, and a size that the rounding noise in that loss is relative to.
+-- Candidates have a loss, and a magnitude that the rounding noise in that loss is relative to.
 CREATE OR REPLACE MACRO sqlroc_mark_best(candidates) AS TABLE
-SELECT *, coalesce(loss - min(loss) OVER (PARTITION BY grp) <= sqlroc_slack(size), false) AS is_best
+SELECT *, coalesce(loss - min(loss) OVER (PARTITION BY grp) <= sqlroc_slack(magnitude), false) AS is_best
 FROM query_table(candidates);
 
 -- Of the best candidates, the lowest in the column `preference`; the origin where no loss is defined.
@@ -37,7 +37,7 @@ CREATE OR REPLACE MACRO sqlroc_youden_rule(points) AS TABLE
 WITH youden_losses AS NOT MATERIALIZED (
     SELECT *, sqlroc_youden_loss(fp, fn, n_pos, n_neg) AS loss FROM query_table(points) WHERE pos > 0 OR point = 0
 ),
-youden_candidates AS (SELECT *, loss AS size FROM youden_losses)
+youden_candidates AS (SELECT *, loss AS magnitude FROM youden_losses)
 SELECT * FROM sqlroc_pick('youden_candidates', point);
 
 CREATE OR REPLACE MACRO sqlroc_corner_can_win(grp, pos, tp, fp, best_fp, fn, tn, best_tn) AS
@@ -49,28 +49,28 @@ CREATE OR REPLACE MACRO sqlroc_corner_rule(points) AS TABLE
 WITH corner_losses AS NOT MATERIALIZED (
     SELECT *, sqlroc_corner_distance(tp, fp, fn, tn) AS loss FROM query_table(points) WHERE pos > 0 OR point = 0
 ),
-corner_candidates AS (SELECT *, loss AS size FROM corner_losses)
+corner_candidates AS (SELECT *, loss AS magnitude FROM corner_losses)
 SELECT * FROM sqlroc_pick('corner_candidates', point);
 
 CREATE OR REPLACE MACRO sqlroc_cost_loss(total_cost, n_flagged, max_flagged) AS
 CASE WHEN sqlroc_fits(n_flagged, max_flagged) THEN total_cost END;
 
--- Gains can cancel costs, which hides the size of the sums but not their noise.
-CREATE OR REPLACE MACRO sqlroc_cost_size(total_cost, all_gains) AS abs(total_cost) + all_gains;
+-- Gains can cancel costs, which hides the magnitude of the sums but not their noise.
+CREATE OR REPLACE MACRO sqlroc_cost_magnitude(total_cost, all_gains) AS abs(total_cost) + all_gains;
 
 CREATE OR REPLACE MACRO sqlroc_cost_can_win(
     grp, upside, total_cost, best_cost, all_gains, n_flagged, best_flagged, max_flagged
 ) AS
 upside > 0 AND sqlroc_can_win(
     grp, sqlroc_cost_loss(best_cost, best_flagged, max_flagged), sqlroc_cost_loss(total_cost, n_flagged, max_flagged),
-    sqlroc_cost_size(total_cost, all_gains + upside)
+    sqlroc_cost_magnitude(total_cost, all_gains + upside)
 );
 
 CREATE OR REPLACE MACRO sqlroc_cost_rule(points, capacity) AS TABLE
 WITH cost_candidates AS (
     SELECT
         p.*, CASE WHEN n_pos + n_neg > 0 THEN sqlroc_cost_loss(total_cost, n_flagged, capacity) END AS loss,
-        sqlroc_cost_size(total_cost, all_gains) AS size
+        sqlroc_cost_magnitude(total_cost, all_gains) AS magnitude
     FROM query_table(points) AS p CROSS JOIN sqlroc_given AS given
     WHERE upside > 0 OR point = 0
 )
@@ -109,14 +109,14 @@ tp + fp <= (pos + neg) * (1 + sqlroc_margin()) OR fn + tn = 0 OR pos > 0 AND sql
 
 -- `metric` is an expression of the counts. Among equal optima the fewest false positives win, and
 -- then the fewest false negatives. MCC and its like are differences of terms near 1, so even at 0
--- their noise is relative to 1; of the caller's own metric no size is known.
-CREATE OR REPLACE MACRO sqlroc_best_rule(points, metric, limits, least_size := 1) AS TABLE
+-- their noise is relative to 1; of the caller's own metric no magnitude is known.
+CREATE OR REPLACE MACRO sqlroc_best_rule(points, metric, limits, least_magnitude := 1) AS TABLE
 WITH best_losses AS NOT MATERIALIZED (
     SELECT p.*, CASE WHEN sqlroc_is_feasible(limits, tp, fp, fn, tn, n_flagged, n_scored) THEN 0 - metric END AS loss
     FROM query_table(points) AS p CROSS JOIN sqlroc_given AS given
     WHERE pos + neg > 0 OR point = 0
 ),
-best_candidates AS (SELECT *, greatest(abs(loss), least_size) AS size FROM best_losses)
+best_candidates AS (SELECT *, greatest(abs(loss), least_magnitude) AS magnitude FROM best_losses)
 SELECT * FROM sqlroc_pick('best_candidates', fp_steps);
 
 CREATE OR REPLACE MACRO sqlroc_check_metric(maximize) AS
