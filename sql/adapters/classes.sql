@@ -1,12 +1,14 @@
 -- Predicted classes against actual ones.
 
 -- Beside text, a class is compared as text: 1 matches '1', but 1.0 and true would match nothing.
+-- Replaceable: takes an actual and a predicted class, and gives true. It may fail where their types cannot match.
 CREATE OR REPLACE MACRO sqlroc_check_comparable(actual, predicted) AS
 sqlroc_expect(
     sqlroc_is_text(actual) = sqlroc_is_text(predicted) OR sqlroc_is_integer(actual) OR sqlroc_is_integer(predicted),
     'predicted', predicted, 'of the same type as actual, ' || sqlroc_show(actual) || '. Cast one of them.'
 );
 
+-- A class is one value, and not a list or a struct.
 CREATE OR REPLACE MACRO sqlroc_check_one_class(argument, class) AS
 sqlroc_expect(
     NOT sqlroc_is_nested(class), argument, class,
@@ -14,11 +16,15 @@ sqlroc_expect(
     || 'scores or one-hot codes, take the place of the largest: list_position(x, list_max(x)), or argmax in Python.'
 );
 
--- A class without regard to letter case, outer white space and a trailing .0.
+-- A class without regard to letter case, outer white space and a trailing .0. 9, 10 and 13 are the codes of a tab and
+-- the two line ends.
 CREATE OR REPLACE MACRO sqlroc_loose_class(x) AS
 regexp_replace(trim(sqlroc_composed(sqlroc_bare_text(x)), ' ' || chr(9) || chr(10) || chr(13)), '[.]0+$', '');
 
--- Fails unless the two columns can be classes of one kind. Groups are too small to tell, so all pairs count.
+-- Fails unless the two columns can be classes of one kind. Groups are too small to tell, so all pairs count. A value
+-- looks like a score if it has a fraction and no such value is on both sides, or if more whole numbers are only
+-- predicted than there are actual classes, and more than 2. The sides may share no class only if there are at most 3 in
+-- all, as when a model of two classes is always wrong, and all or none are whole numbers.
 CREATE OR REPLACE MACRO sqlroc_check_classes(pairs) AS TABLE
 WITH sides AS (
     SELECT actual AS class, true AS is_actual FROM query_table(pairs) WHERE actual IS NOT NULL
@@ -64,7 +70,8 @@ SELECT CASE
 END AS classes_match
 FROM evidence;
 
--- Every pair of the classes that occur in a group, with its count. A group without any has one row of NULLs.
+-- Every pair of the classes that occur in a group, with its count. A group without any has one row of NULLs. The limit
+-- of 1000 classes keeps a group within a million cells.
 CREATE OR REPLACE MACRO sqlroc_class_cells(class_rows) AS TABLE
 WITH complete AS (
     SELECT

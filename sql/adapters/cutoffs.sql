@@ -17,6 +17,7 @@ CREATE OR REPLACE MACRO sqlroc_cutoff_figures() AS [
     'ci_high', 'apparent', 'out_of_bag', 'n_replicates'
 ];
 
+-- The error for a column that both tables have, but that rows are not matched on.
 CREATE OR REPLACE MACRO sqlroc_unmatched_key(name) AS
 sqlroc_fail(
     'cutoffs and the rows both have the column ' || sqlroc_show(name) || ', so a cutoff may be meant for one of its '
@@ -24,6 +25,7 @@ sqlroc_fail(
     || 'To use the cutoff for every value, drop that column from cutoffs.'
 );
 
+-- The error for cutoffs that were all chosen for other scores.
 CREATE OR REPLACE MACRO sqlroc_foreign_model(score_name, models) AS
 sqlroc_fail(
     'cutoffs has no row for the model ' || sqlroc_show(score_name) || ', only for ' || models
@@ -31,10 +33,14 @@ sqlroc_fail(
     || 'If `model` is a group column, match on it with `group_by`.'
 );
 
+-- A name without regard to letter case and the amount of white space.
 CREATE OR REPLACE MACRO sqlroc_loose_name(name) AS regexp_replace(sqlroc_bare_text(name), '\s+', ' ', 'g');
 
--- The rows of `cutoffs` that are meant for this score, with their `keys` packed as sqlroc_grp. A column `model` must
--- name the score. Unless the caller chose the keys for the cutoffs, no other column may be the source's too.
+-- A column `model` of the cutoffs must name the score. Unless the caller chose the keys for the cutoffs (`are_chosen`),
+-- no other column may be the source's too.
+-- Replaceable: takes the names of the source and of the cutoffs, the score, and the names of the columns to match on.
+-- It gives the cutoffs that are meant for this score, with those columns packed as sqlroc_grp.
+-- Columns: those of cutoffs, and sqlroc_grp.
 CREATE OR REPLACE MACRO sqlroc_own_cutoffs(source, score, cutoffs, keys, are_chosen := false) AS TABLE
 WITH sqlroc_judged_rows AS NOT MATERIALIZED (FROM sqlroc_source(source)),
 sqlroc_all_cutoffs AS (FROM sqlroc_keyed(cutoffs, keys)),
@@ -73,6 +79,7 @@ SELECT
 FROM sqlroc_padded AS c CROSS JOIN sqlroc_given AS given
 GROUP BY sqlroc_grp;
 
+-- The caller's lower_is_positive, checked. It is NULL where the cutoffs are left to say.
 CREATE OR REPLACE MACRO sqlroc_asked_direction(lower_is_positive) AS
 CASE WHEN lower_is_positive IS NULL OR sqlroc_check_flag('lower_is_positive', lower_is_positive)
     THEN TRY_CAST(lower_is_positive AS BOOLEAN)

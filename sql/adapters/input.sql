@@ -97,7 +97,9 @@ SELECT sqlroc_grp AS grp, sqlroc_actual AS actual, sqlroc_predicted AS predicted
 FROM sqlroc_values
 WHERE sqlroc_has_weight(sqlroc_w);
 
--- One of two results with the same columns. The condition may be a subquery, or come from a lateral join.
+-- The condition may be a subquery, or come from a lateral join.
+-- Replaceable: takes a condition and the names of two steps with the same columns, and gives the rows of one of them.
+-- Columns: those of if_true.
 CREATE OR REPLACE MACRO sqlroc_either(condition, if_true, if_false) AS TABLE
 SELECT sqlroc_r.* FROM (SELECT 1 WHERE condition) AS sqlroc_gate, query_table(if_true) AS sqlroc_r
 UNION ALL

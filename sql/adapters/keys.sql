@@ -1,6 +1,7 @@
 -- Packs any number of group columns into the one column `grp`, and unpacks it again. No groups
 -- give a constant, and one group the column itself: a STRUCT sorts several times slower.
 
+-- An argument that is one name, a list of names or NULL, as a list.
 CREATE OR REPLACE MACRO sqlroc_names(names) AS
 CASE
     WHEN names IS NULL THEN []::VARCHAR[]
@@ -8,15 +9,17 @@ CASE
     ELSE TRY_CAST(names AS VARCHAR[])
 END;
 
--- A key's bytes where the setting default_collation would take 'a' for 'A'.
+-- Whether the setting default_collation is on, under which DuckDB may take 'a' for 'A'.
 CREATE OR REPLACE MACRO sqlroc_is_collated() AS current_setting('default_collation') <> '';
 
+-- Replaceable: takes a key, and gives its bytes where a collation could merge it with another, and otherwise NULL.
 CREATE OR REPLACE MACRO sqlroc_bytes(x) AS
 CASE WHEN sqlroc_is_collated() AND typeof(x) = 'VARCHAR' THEN encode(CAST(x AS VARCHAR)) END;
 
+-- Whether `grp` is the one group column itself, and not a struct.
 CREATE OR REPLACE MACRO sqlroc_is_plain_key(names) AS len(names) = 1 AND NOT sqlroc_is_collated();
 
--- Of the columns' SQL.
+-- The SQL that makes `grp`, from the SQL of each group column.
 CREATE OR REPLACE MACRO sqlroc_packed(keys) AS
 CASE
     WHEN len(keys) = 0 THEN 'true'
@@ -29,13 +32,16 @@ CASE
     )) || '}'
 END;
 
+-- The SQL that reads each group column back from r.grp.
 CREATE OR REPLACE MACRO sqlroc_unpacked(names) AS
 list_transform(
     names, lambda sqlroc_name, sqlroc_i: CASE WHEN sqlroc_is_plain_key(names) THEN 'r.grp'
         ELSE 'r.grp.g' || sqlroc_i END
 );
 
--- The source's rows with sqlroc_grp, and with the column named by `key` as sqlroc_key.
+-- Replaceable: takes the names of the source, of the group columns and of one more column, such as a fold. It gives the
+-- source's rows, with the groups packed as sqlroc_grp and that column as sqlroc_key.
+-- Columns: those of source, sqlroc_grp and sqlroc_key.
 CREATE OR REPLACE MACRO sqlroc_keyed(source, group_by, key := NULL) AS TABLE
 FROM query(
     'SELECT ' || sqlroc_packed(

@@ -9,6 +9,7 @@ CASE
     ELSE typeof(x) IN ('TIMESTAMP WITH TIME ZONE', 'TIMESTAMPTZ_NS')
 END;
 
+-- A time as text, without the offset or zone that ends it.
 CREATE OR REPLACE MACRO sqlroc_without_zone(x) AS
 regexp_replace(CAST(x AS VARCHAR), '(:\d\d[\d.]*) ?([+-]\d\d:?\d?\d?|Z|[A-Z]{3,5}|\w+/\S+)\s*$', '\1');
 
@@ -22,12 +23,14 @@ CASE
     ELSE sqlroc_written_clock(name, x)
 END;
 
+-- The date and time that a text shows, whatever its zone. It must begin with a year of four digits.
 CREATE OR REPLACE MACRO sqlroc_written_clock(name, x) AS
 coalesce(
     CASE WHEN regexp_matches(CAST(x AS VARCHAR), '^\s*\d{4}\D') THEN TRY_CAST(sqlroc_without_zone(x) AS TIMESTAMP) END,
     sqlroc_not_a_moment(name, x)
 );
 
+-- The error for a period column that holds something else than dates or times.
 CREATE OR REPLACE MACRO sqlroc_not_a_moment(name, x) AS
 sqlroc_fail(
     'the period column ' || name || ' has the value ' || sqlroc_show(x)

@@ -1,5 +1,8 @@
--- The output adapter. `result` has grp, place (the order within a group) and the result's columns.
--- Given `across`, it also has across_value, which follows the groups under that name.
+-- The output adapter. `result` has grp, place (the order within a group) and the result's columns. Given `across`, it
+-- also has across_value, which follows the groups under that name.
+-- Replaceable: takes the names of that step, of the group columns and of the column `across`. It gives the rows in
+-- order, with the caller's own group columns first, in place of grp, place and across_value.
+-- Columns: those of result.
 CREATE OR REPLACE MACRO sqlroc_output(result, group_by, across := NULL) AS TABLE
 WITH sqlroc_unordered AS (FROM query_table(result)),
 sqlroc_unclashed AS (

@@ -20,5 +20,6 @@ FROM sqlroc_input(
 CROSS JOIN sqlroc_given AS given
 WHERE sqlroc_check_score('score_b', extra) AND sqlroc_check_weight_kind(given.weight_kind, r.weight);
 
+-- The same rows, with the second model's score as `score`.
 CREATE OR REPLACE MACRO sqlroc_other_model(pair_rows) AS TABLE
 SELECT * REPLACE (other_score AS score, other_is_float AS is_float) FROM query_table(pair_rows);

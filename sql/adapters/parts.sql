@@ -1,6 +1,7 @@
 -- Splits each group by its key (a fold or a model), so that one sweep serves all of the parts.
 
--- A row for each key of each group. `part` is unique, and rises with the key within a group.
+-- A row for each key of each group. `part` is unique, and rises with the key within a group. More than 1000 keys are
+-- taken for a mistake, such as a column of ids.
 CREATE OR REPLACE MACRO sqlroc_parts(input_rows, argument) AS TABLE
 WITH keys AS (SELECT DISTINCT grp, key, sqlroc_bytes(key) AS bytes FROM query_table(input_rows))
 SELECT grp, key, row_number() OVER (ORDER BY grp ASC, bytes ASC NULLS LAST, key ASC NULLS LAST) AS part

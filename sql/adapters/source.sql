@@ -1,19 +1,24 @@
 -- Reads the caller's source. Left to itself, DuckDB takes a file's types from its first rows or from
 -- the first of several files, and lets a folder named x=1 overwrite the file's own column x.
 
+-- A name as SQL, in double quotes.
 CREATE OR REPLACE MACRO sqlroc_quote(name) AS '"' || replace(name, '"', '""') || '"';
 
+-- A text as SQL, in single quotes.
 CREATE OR REPLACE MACRO sqlroc_text(x) AS '''' || replace(x, '''', '''''') || '''';
 
 -- The (column, value) of each folder of the path that is named column=value.
 CREATE OR REPLACE MACRO sqlroc_folder_columns(path) AS
 list_transform(regexp_extract_all(path, '([^/\\=]+=[^/\\=]*)[/\\]', 1), lambda sqlroc_f: string_split(sqlroc_f, '='));
 
+-- Whether a pattern has a wildcard among its folders.
 CREATE OR REPLACE MACRO sqlroc_spans_folders(path) AS regexp_matches(path, '[*?[].*[/\\]|\*\*');
 
+-- The pattern that matches only this very path.
 CREATE OR REPLACE MACRO sqlroc_unglobbed(path) AS regexp_replace(path, '[*?[]', '[\0]', 'g');
 
--- What Parquet's statistics say of each column of each file.
+-- What Parquet's statistics say of each column of each file. A column `is_long` if a DOUBLE may not hold its values: it
+-- has over 15 digits, or integers beyond 2^53.
 CREATE OR REPLACE MACRO sqlroc_parquet_columns(path) AS TABLE
 WITH extents AS (
     SELECT
@@ -28,6 +33,7 @@ SELECT
     precision > 15 OR kind LIKE '%BIGINT' AND coalesce(largest > 9007199254740992, true) AS is_long
 FROM parquet_schema(path) JOIN extents USING (file_name, name);
 
+-- The same columns without a row, for files that have no statistics.
 CREATE OR REPLACE MACRO sqlroc_unknown_columns(path) AS TABLE
 SELECT '' AS file, '' AS name, '' AS kind, '' AS only_value, false AS is_long LIMIT 0;
 
@@ -62,7 +68,8 @@ SELECT path || ' is both a file and a pattern that matches ' || matched.file || 
 FROM glob(sqlroc_unglobbed(path)) AS named, glob(path) AS matched
 WHERE named.file <> matched.file;
 
--- What DuckDB's types would hide in a text file: a totals row, and codes such as 1.1 and 1.10.
+-- What DuckDB's types would hide in a text file: a totals row, and codes such as 1.1 and 1.10. Only cells of up to 12
+-- bytes are looked at, which is enough for "grand total:" and keeps the table small.
 CREATE OR REPLACE MACRO sqlroc_text_faults(path) AS TABLE
 WITH cells AS (
     UNPIVOT (FROM read_csv(path, all_varchar = true, union_by_name = true, hive_partitioning = false)) ON COLUMNS(*)
@@ -81,7 +88,7 @@ WHERE regexp_matches(value, '^[1-9]\d*\.\d*[1-9]0*$')
 GROUP BY name, rtrim(value, '0')
 HAVING count(*) > 1;
 
--- SQL for the columns of folders that all of the files lie in.
+-- SQL for the columns of folders that all of the files lie in. A value of up to 18 digits fits a BIGINT.
 CREATE OR REPLACE MACRO sqlroc_shared_folders(path) AS
 array_to_string(list_transform(
     sqlroc_folder_columns(path),
@@ -93,6 +100,7 @@ array_to_string(list_transform(
     END || ' AS ' || sqlroc_quote(url_decode(sqlroc_pair[1]))
 ), '');
 
+-- The SQL that reads files with this ending. sample_size = -1 takes the types from all rows.
 CREATE OR REPLACE MACRO sqlroc_reader(path, ending, options) AS
 CASE
     WHEN ending = 'parquet' THEN 'read_parquet(' || sqlroc_text(path)
@@ -100,7 +108,8 @@ CASE
     ELSE 'read_csv(' || sqlroc_text(path) || ', sample_size = -1'
 END || ', union_by_name = true' || options || ')';
 
--- Of two columns of one name DuckDB renames the later, so the file's own come first.
+-- The rows of files, or an error that names their first fault. Of two columns of one name DuckDB renames the later, so
+-- the file's own come first.
 CREATE OR REPLACE MACRO sqlroc_file_rows(path, ending) AS TABLE
 FROM query(
     'WITH sqlroc_own AS NOT MATERIALIZED (FROM ' || sqlroc_reader(path, ending, ', hive_partitioning = false') || '), '
@@ -118,6 +127,7 @@ FROM query(
     || '))'
 );
 
+-- The kind of file that a source names, such as 'csv', or '' for a table.
 CREATE OR REPLACE MACRO sqlroc_ending(source) AS
 regexp_extract(lower(source), '\.(parquet|csv|tsv|json|jsonl|ndjson)(\.gz|\.zst)?("|\?.*)?$', 1);
 
@@ -128,4 +138,6 @@ CASE
     ELSE 'sqlroc_file_rows(' || sqlroc_text(trim(source, '"')) || ', ' || sqlroc_text(sqlroc_ending(source))
 END || ')';
 
+-- Replaceable: takes the name of a table, of a CTE or, here, of files, and gives its rows as they are.
+-- Columns: those of source.
 CREATE OR REPLACE MACRO sqlroc_source(source) AS TABLE FROM query('FROM ' || sqlroc_relation(source));

@@ -4,6 +4,7 @@
 CREATE OR REPLACE MACRO sqlroc_is_default(threshold) AS
 CAST(threshold AS VARCHAR) IS NOT DISTINCT FROM 'default';
 
+-- The caller's threshold as a DOUBLE.
 CREATE OR REPLACE MACRO sqlroc_threshold(threshold) AS
 CASE WHEN sqlroc_is_default(threshold) THEN 0.5 ELSE sqlroc_double(threshold) END;
 
@@ -32,6 +33,7 @@ sqlroc_expect(
     'a number. Leave it out for 0.5 on probabilities.'
 );
 
+-- The default threshold is for probabilities only.
 CREATE OR REPLACE MACRO sqlroc_check_scale(argument, is_default, score, lower_is_positive) AS
 CASE
     WHEN is_default AND NOT sqlroc_is_probability(score, lower_is_positive) THEN sqlroc_fail(
@@ -41,8 +43,11 @@ CASE
     ELSE true
 END;
 
+-- A list of numbers as DOUBLEs. They pass through text, for the reason given at sqlroc_double.
 CREATE OR REPLACE MACRO sqlroc_doubles(numbers) AS TRY_CAST(TRY_CAST(numbers AS VARCHAR[]) AS DOUBLE[]);
 
+-- Listed edges replace `bins`, which must then be at its default of 10. They lie between low and high, which `allowed`
+-- says in words. The limits keep the result, and the list quoted in the error, short enough to read.
 CREATE OR REPLACE MACRO sqlroc_check_edges(edges, bins, low, high, allowed) AS
 CASE
     WHEN edges IS NULL THEN true

@@ -1,6 +1,7 @@
 -- Checks of values and arguments. Each is true or raises an error. A WHERE clause must depend on
 -- each: the optimizer drops a check in an unused column, as under count(*).
 
+-- True where `holds` is. Otherwise, also for NULL, it fails with "<argument> is <given>, but must be <expected>".
 CREATE OR REPLACE MACRO sqlroc_expect(holds, argument, given, expected) AS
 CASE
     WHEN holds THEN true
@@ -10,6 +11,7 @@ END;
 CREATE OR REPLACE MACRO sqlroc_cast_advice() AS
 'Cast the column to DOUBLE; in SQL, write its name without single quotes.';
 
+-- How to mend a refused value: `for_a_number` if it is a number or NULL, and otherwise by a cast.
 CREATE OR REPLACE MACRO sqlroc_advice(given, for_a_number) AS
 CASE WHEN given IS NULL OR sqlroc_is_number(given) THEN for_a_number ELSE sqlroc_cast_advice() END;
 
@@ -17,6 +19,7 @@ CASE WHEN given IS NULL OR sqlroc_is_number(given) THEN for_a_number ELSE sqlroc
 CREATE OR REPLACE MACRO sqlroc_likely_positive(label) AS
 regexp_replace(sqlroc_show(label), '^(''?)-(1(\.0*)?''?)$', '\1\2');
 
+-- Replaceable: takes a refused label, and gives the sentences that say how to name the positive one.
 CREATE OR REPLACE MACRO sqlroc_label_advice(label) AS
 'Name the positive label. If it is ' || sqlroc_likely_positive(label) || ', write label = '
 || sqlroc_likely_positive(label) || ' in SQL, positive= in Python, --positive on the command line, pl.col(...) == '
@@ -29,6 +32,7 @@ sqlroc_expect(
     'true/false, yes/no or 1/0. ' || sqlroc_label_advice(label)
 );
 
+-- Replaceable: takes whether a refused score is a list or a struct, and gives the sentences that say how to mend it.
 CREATE OR REPLACE MACRO sqlroc_score_advice(is_nested) AS
 CASE
     WHEN is_nested THEN 'Take the positive class''s element: in SQL p[2], or p.values[2] of a Spark vector; '
@@ -39,6 +43,7 @@ CASE
         || 'on a Polars frame pl.col("grade").replace_strict({"low": 1, "high": 2}).'
 END;
 
+-- A score is NULL, a boolean, or a finite number that a DOUBLE holds exactly.
 CREATE OR REPLACE MACRO sqlroc_check_score(argument, score) AS
 CASE
     WHEN score IS NULL OR sqlroc_is_boolean(score) THEN true
@@ -54,12 +59,13 @@ CASE
         || 'or high one: least(greatest(s, -1e300), 1e300) in SQL, clip(-1e300, 1e300) in Polars.')
 END;
 
--- Variances take the fourth power of sums of weights, which must fit a DOUBLE. Whole weights add up in a BIGINT.
+-- The least weight above 0. Variances take the fourth power of sums of weights, which must fit a DOUBLE.
 CREATE OR REPLACE MACRO sqlroc_lightest() AS 1e-50;
 
+-- The greatest weight. Whole weights add up in a BIGINT, which holds 9 million times their limit.
 CREATE OR REPLACE MACRO sqlroc_heaviest(is_whole) AS CASE WHEN is_whole THEN 1e12 ELSE 1e15 END;
 
--- False for a weight of 0.
+-- True for a valid weight above 0, and false for 0. Any other fails.
 CREATE OR REPLACE MACRO sqlroc_has_weight(weight) AS
 CASE
     WHEN sqlroc_double(weight) >= sqlroc_lightest()
@@ -77,6 +83,7 @@ sqlroc_expect(
     || sqlroc_advice(cost, 'Give one, or fill the column''s gaps, as in coalesce(amount, 0).')
 );
 
+-- An argument that is true or false.
 CREATE OR REPLACE MACRO sqlroc_check_flag(argument, flag) AS
 sqlroc_expect(CAST(flag AS VARCHAR) IN ('true', 'false'), argument, flag, 'true or false.');
 
@@ -86,6 +93,7 @@ sqlroc_expect(
     'a whole number from ' || low || ' to ' || high || '.'
 );
 
+-- The upper limit is more than any curve needs, and fits an INTEGER.
 CREATE OR REPLACE MACRO sqlroc_check_max_points(max_points, fewest) AS
 CASE
     WHEN max_points IS NULL THEN true
@@ -113,6 +121,8 @@ sqlroc_expect(
     'between 0 and 1, such as 0.95.'
 );
 
+-- Replaceable: takes the argument weight_kind and a row's weight, and gives true. It fails where the kind is unknown,
+-- or is left out beside a weight other than 1, unless that was checked before.
 CREATE OR REPLACE MACRO sqlroc_check_weight_kind(weight_kind, weight) AS
 sqlroc_expect(
     CAST(weight_kind AS VARCHAR) IN ('frequency', 'sampling') OR (weight_kind IS NULL AND weight = 1),
@@ -138,9 +148,11 @@ sqlroc_expect(
     'a class. Set it to NULL to leave its row out, as fill_nan(None) does in Polars.'
 );
 
+-- An argument that must name a column.
 CREATE OR REPLACE MACRO sqlroc_check_key(argument, name) AS
 sqlroc_expect(name IS NOT NULL, argument, name, 'the name of a column, in quotes.');
 
+-- A row that has a class must have a cluster, which is its `key`.
 CREATE OR REPLACE MACRO sqlroc_check_cluster(is_clustered, is_pos, key) AS
 sqlroc_expect(
     NOT is_clustered OR is_pos IS NULL OR key IS NOT NULL, 'cluster', key,

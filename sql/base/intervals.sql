@@ -10,10 +10,12 @@ END;
 -- Kish's formula: how many equal observations would hold as much evidence as these unequal ones.
 CREATE OR REPLACE MACRO sqlroc_kish(total, squares) AS sqlroc_ratio(sqlroc_times(total, total), squares);
 
--- A sampling weight counts as one observation with a squared weight, a frequency weight as that many observations.
+-- What rows add to a variance. A sampling weight counts as one observation with a squared weight, and a frequency
+-- weight as that many observations.
 CREATE OR REPLACE MACRO sqlroc_spread(is_sampling, weight, squares) AS
 CAST(CASE WHEN is_sampling THEN squares ELSE weight END AS DOUBLE);
 
+-- The linearised variance of hits / (hits + misses), from the sums of each side's squared weights.
 CREATE OR REPLACE MACRO sqlroc_share_variance(hits, misses, hit_squares, miss_squares) AS
 sqlroc_ratio(hit_squares * power(misses, 2) + miss_squares * power(hits, 2), power(hits + misses, 4));
 
@@ -36,10 +38,13 @@ CREATE OR REPLACE MACRO sqlroc_adjusted_n(rate, variance, k) AS
 -- The weight that a typical row of these stands for, with one more row of weight `unseen` among them.
 CREATE OR REPLACE MACRO sqlroc_unit(total, squares, unseen) AS sqlroc_ratio(squares + unseen * unseen, total + unseen);
 
--- After 1, 2 or 3 events, Wilson's low end is too high. These are the one-sided Poisson bounds that replace it,
--- as shares of the count, by bisection.
+-- After 1, 2 or 3 events, Wilson's low end is too high. These are the three one-sided Poisson bounds that replace it,
+-- as shares of the count. For k events, the bound is the mean at which fewer than k have the chance `level`. That
+-- chance is exp(-mean) times the first k terms of 1 + mean + mean^2 / 2. The mean lies between 0 and k, and 48 halvings
+-- find it to 14 digits.
 CREATE OR REPLACE MACRO sqlroc_few_bounds(level) AS
 list_transform(
+    -- sqlroc_v holds k, whether the second term counts, whether the third does, and the level.
     [[1, 0, 0, sqlroc_double(level)], [2, 1, 0, sqlroc_double(level)], [3, 1, 1, sqlroc_double(level)]],
     lambda sqlroc_v: list_reduce(
         list_transform(range(48), lambda sqlroc_i: power(0.5, sqlroc_i) * sqlroc_v[1] / 2),
@@ -52,7 +57,8 @@ list_transform(
     ) / sqlroc_v[1]
 );
 
--- An effective count is rounded down, unless it is only just short.
+-- Which of those bounds applies to this many events, or 1 for none. An effective count is rounded down, unless it is
+-- within an eighth of the next whole number.
 CREATE OR REPLACE MACRO sqlroc_few(events, few_bounds) AS
 CASE
     WHEN events < 1.875 THEN few_bounds[1]
@@ -61,6 +67,7 @@ CASE
     ELSE 1
 END;
 
+-- The low end of the interval of hits / (hits + misses): Wilson's, or the Poisson bound where that is lower.
 CREATE OR REPLACE MACRO sqlroc_low_share(hits, misses, z, few_bounds) AS
 least(
     sqlroc_wilson(sqlroc_share(hits, misses), hits + misses, -z),

@@ -2,12 +2,15 @@
 
 CREATE OR REPLACE MACRO sqlroc_is_number(x) AS typeof(x) IN ('FLOAT64', 'INT64', 'NUMERIC', 'BIGNUMERIC');
 
+-- BigQuery has no FLOAT of 32 bits.
 CREATE OR REPLACE MACRO sqlroc_is_float(x) AS false;
 
 CREATE OR REPLACE MACRO sqlroc_is_varchar(x) AS typeof(x) = 'STRING';
 
+-- A number of any type as a BIGNUMERIC, which keeps all of its digits.
 CREATE OR REPLACE MACRO sqlroc_exact(x) AS TRY_CAST(CAST(x AS VARCHAR) AS BIGDECIMAL);
 
+-- 9007199254740992 is 2^53.
 CREATE OR REPLACE MACRO sqlroc_loses_digits(x) AS
 CASE
     WHEN typeof(x) = 'INT64' THEN abs(sqlroc_exact(x)) > 9007199254740992
@@ -30,8 +33,10 @@ CASE typeof(x)
     ELSE 'OTHER'
 END;
 
+-- The microseconds since 1970. A moment without a zone is taken to be in UTC.
 CREATE OR REPLACE MACRO sqlroc_micros(x) AS native.unix_micros(CAST(CAST(x AS VARCHAR) AS TIMESTAMPTZ));
 
+-- Those microseconds as a date and a time in UTC.
 CREATE OR REPLACE MACRO sqlroc_moment_text(micros) AS
 native.format_timestamp('%Y-%m-%d %H:%M:%E6S', native.timestamp_micros(CAST(micros AS BIGINT)), 'UTC');
 

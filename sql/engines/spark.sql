@@ -1,5 +1,6 @@
 -- Spark's types.
 
+-- Whether the type is an integer's.
 CREATE OR REPLACE MACRO sqlroc_is_int(x) AS typeof(x) IN ('tinyint', 'smallint', 'int', 'bigint');
 
 CREATE OR REPLACE MACRO sqlroc_is_number(x) AS
@@ -10,6 +11,7 @@ CREATE OR REPLACE MACRO sqlroc_is_float(x) AS typeof(x) = 'float';
 -- The name of a collation may follow.
 CREATE OR REPLACE MACRO sqlroc_is_varchar(x) AS typeof(x) LIKE 'string%' OR typeof(x) LIKE '%char(%';
 
+-- 9007199254740992 is 2^53.
 CREATE OR REPLACE MACRO sqlroc_loses_digits(x) AS
 CASE
     WHEN typeof(x) = 'bigint'
@@ -35,12 +37,14 @@ CASE
     ELSE 'OTHER'
 END;
 
+-- The microseconds since 1970. A moment without a zone is taken to be in UTC.
 CREATE OR REPLACE MACRO sqlroc_micros(x) AS
 native.unix_micros(CAST(
     sqlroc_as_text(x) || CASE typeof(x) WHEN 'timestamp' THEN '' WHEN 'date' THEN ' 00:00:00Z' ELSE 'Z' END
     AS TIMESTAMPTZ
 ));
 
+-- Those microseconds as a date and a time in UTC.
 CREATE OR REPLACE MACRO sqlroc_moment_text(micros) AS
 native.date_format(
     native.convert_timezone(current_timezone(), 'UTC', native.timestamp_micros(CAST(micros AS BIGINT))),

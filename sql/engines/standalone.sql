@@ -7,7 +7,8 @@ CREATE OR REPLACE MACRO sqlroc_label_advice(label) AS
 
 CREATE OR REPLACE MACRO sqlroc_score_advice(is_nested) AS 'Make it one in a view, and print the query for that.';
 
--- Aggregates over the labels, as sqlroc_label_text gives them.
+-- This and the next three check named labels, for sqlroc/engines/labels.py. They aggregate the labels' texts, as
+-- sqlroc_label_text gives them.
 CREATE OR REPLACE MACRO sqlroc_check_positive_occurs(text, positives) AS
 sqlroc_expect(
     coalesce(bool_or(list_contains(positives, text)), true), 'positive', sqlroc_commas(positives),
@@ -17,6 +18,7 @@ sqlroc_expect(
 CREATE OR REPLACE MACRO sqlroc_check_no_nan(text) AS
 sqlroc_check_not_nan(max(CASE WHEN text = 'nan' THEN text END));
 
+-- Fails where the least and the greatest of the labels that are not positive differ.
 CREATE OR REPLACE MACRO sqlroc_check_same(first_label, last_label) AS
 CASE
     WHEN first_label <> last_label THEN sqlroc_fail(
@@ -25,14 +27,17 @@ CASE
     ELSE true
 END;
 
+-- At most one label occurs besides the positive ones.
 CREATE OR REPLACE MACRO sqlroc_check_one_other(text, positives) AS
 sqlroc_check_same(
     min(CASE WHEN NOT list_contains(positives, text) THEN text END),
     max(CASE WHEN NOT list_contains(positives, text) THEN text END)
 );
 
+-- Keys are compared by the engine's own collation.
 CREATE OR REPLACE MACRO sqlroc_bytes(x) AS CAST(NULL AS INTEGER);
 
+-- The condition is a constant here, so only one of the steps is written out.
 CREATE OR REPLACE MACRO sqlroc_either(condition, if_true, if_false) AS TABLE
 SELECT * FROM query_table(CASE WHEN condition THEN if_true ELSE if_false END);
 

@@ -1,5 +1,6 @@
 -- Trino's types.
 
+-- Whether the type is an integer's.
 CREATE OR REPLACE MACRO sqlroc_is_int(x) AS typeof(x) IN ('tinyint', 'smallint', 'integer', 'bigint');
 
 CREATE OR REPLACE MACRO sqlroc_is_number(x) AS
@@ -13,6 +14,7 @@ CREATE OR REPLACE MACRO sqlroc_is_varchar(x) AS starts_with(typeof(x), 'varchar'
 CREATE OR REPLACE MACRO sqlroc_as_text(x) AS
 CASE WHEN typeof(x) IN ('double', 'real') AND x IS NOT NULL THEN native.format('%s', x) ELSE CAST(x AS VARCHAR) END;
 
+-- 9007199254740992 is 2^53.
 CREATE OR REPLACE MACRO sqlroc_loses_digits(x) AS
 CASE
     WHEN typeof(x) = 'bigint'
@@ -39,11 +41,13 @@ CASE
     ELSE 'OTHER'
 END;
 
+-- The microseconds since 1970. A moment without a zone is taken to be in UTC.
 CREATE OR REPLACE MACRO sqlroc_micros(x) AS
 round(1e6 * native.to_unixtime(CAST(
     CAST(x AS VARCHAR) || CASE WHEN typeof(x) LIKE '%zone' THEN '' ELSE ' UTC' END AS TIMESTAMPTZ(6)
 )));
 
+-- Those microseconds as a date and a time in UTC.
 CREATE OR REPLACE MACRO sqlroc_moment_text(micros) AS
 native.date_format(
     native.at_timezone(native.from_unixtime_nanos(CAST(micros AS BIGINT) * 1000), 'UTC'), '%Y-%m-%d %H:%i:%s.%f');

@@ -1,6 +1,7 @@
 -- What replaces base/types.sql on every engine but DuckDB. None can choose a type by another's, so weighted counts
 -- are always DOUBLE. Each checks types before it runs a query, so a value of an unknown type passes through text.
 
+-- No type counts exactly here, since products of counts are DOUBLEs.
 CREATE OR REPLACE MACRO sqlroc_is_integer(x) AS false;
 
 CREATE OR REPLACE MACRO sqlroc_double(x) AS CAST(x AS DOUBLE);
@@ -11,14 +12,16 @@ CREATE OR REPLACE MACRO sqlroc_wide_total(x) AS sum(x);
 
 CREATE OR REPLACE MACRO sqlroc_like(x, model) AS x;
 
+-- Replaceable: takes any value, and gives its text, with a number in plain digits where the engine can.
 CREATE OR REPLACE MACRO sqlroc_as_text(x) AS CAST(x AS VARCHAR);
 
--- DuckDB's trim also takes the no-break space that spreadsheets leave.
+-- DuckDB's trim also takes the no-break space, chr(160), that spreadsheets leave.
 CREATE OR REPLACE MACRO sqlroc_bare_text(x) AS lower(trim(sqlroc_as_text(x), ' ' || chr(160)));
 
 -- Classes of different types are left to the engine.
 CREATE OR REPLACE MACRO sqlroc_check_comparable(actual, predicted) AS true;
 
+-- This and isnan stand in for functions of DuckDB's own, as fsum does below.
 CREATE OR REPLACE MACRO isfinite(x) AS abs(x) < CAST('Infinity' AS DOUBLE);
 
 CREATE OR REPLACE MACRO isnan(x) AS NOT abs(x) <= CAST('Infinity' AS DOUBLE);
@@ -30,6 +33,7 @@ CREATE OR REPLACE MACRO sqlroc_total(x) AS sum(x);
 
 CREATE OR REPLACE MACRO sqlroc_count(total) AS total;
 
+-- sqlroc_is_weighted() is defined as the query is written, and says whether the call has a weight.
 CREATE OR REPLACE MACRO sqlroc_is_whole_count(total) AS NOT sqlroc_is_weighted();
 
 CREATE OR REPLACE MACRO sqlroc_weight(x) AS
@@ -51,6 +55,7 @@ CASE
     ELSE sqlroc_bare_text(label)
 END;
 
+-- Whether the type is a date's or a timestamp's.
 CREATE OR REPLACE MACRO sqlroc_is_moment(x) AS sqlroc_kind(x) = 'DATE' OR sqlroc_kind(x) LIKE 'TIMESTAMP%';
 
 -- A reference without a zone is in UTC.
@@ -72,6 +77,7 @@ coalesce(
     false
 );
 
+-- A number of any type as a DOUBLE.
 CREATE OR REPLACE MACRO sqlroc_text_number(x) AS CAST(sqlroc_as_text(x) AS DOUBLE);
 
 CREATE OR REPLACE MACRO sqlroc_which_occur(x) AS 'One is ' || min(sqlroc_show(x)) OVER () || '.';
@@ -84,6 +90,8 @@ CASE
     WHEN isfinite(sqlroc_text_number(x)) THEN sqlroc_text_number(x)
 END;
 
+-- A cut between slices, written as DuckDB would write a value of this kind. Below 1e15 a whole number fits a BIGINT and
+-- is exact.
 CREATE OR REPLACE MACRO sqlroc_position_text(x, kind) AS
 CASE
     WHEN kind = 'INTEGER' THEN CAST(CAST(x AS BIGINT) AS VARCHAR)
@@ -94,7 +102,8 @@ CASE
     ELSE sqlroc_as_text(x)
 END;
 
--- Whether a decimal, given as text, has digits that a DOUBLE drops.
+-- Whether a decimal, given as text, has digits that a DOUBLE drops. The widest decimal has 38 digits. With 20 of them
+-- after the point, it holds numbers below 1e18.
 CREATE OR REPLACE MACRO sqlroc_rounds(digits) AS
 abs(TRY_CAST(digits AS DOUBLE)) >= 1e18
 OR TRY_CAST(sqlroc_as_text(TRY_CAST(digits AS DOUBLE)) AS DECIMAL(38, 20))
