@@ -1,9 +1,11 @@
 -- PostgreSQL's types, and subqueries in place of lambdas.
 
+-- The type of this name, to compare with pg_typeof().
 CREATE OR REPLACE MACRO sqlroc_type(name) AS CAST(name AS REGTYPE);
 
 CREATE OR REPLACE MACRO sqlroc_has_type(x, name) AS pg_typeof(x) = sqlroc_type(name);
 
+-- Whether the type is an integer's.
 CREATE OR REPLACE MACRO sqlroc_is_int(x) AS
 pg_typeof(x) IN (sqlroc_type('int4'), sqlroc_type('int8'), sqlroc_type('int2'));
 
@@ -15,11 +17,14 @@ CREATE OR REPLACE MACRO sqlroc_is_float(x) AS sqlroc_has_type(x, 'float4');
 CREATE OR REPLACE MACRO sqlroc_is_varchar(x) AS
 pg_typeof(x) IN (sqlroc_type('text'), sqlroc_type('varchar'), sqlroc_type('bpchar'));
 
--- PostgreSQL works out a cast of constants even in a branch that no row takes, but it never works out concat() early.
+-- A value as text, which is not worked out before the query runs. PostgreSQL works out a cast of constants even in a
+-- branch that no row takes, but it never works out concat() early.
 CREATE OR REPLACE MACRO sqlroc_late_text(x) AS pg_catalog.concat('') || CAST(x AS VARCHAR);
 
+-- A number of any type as a NUMERIC, which keeps all of its digits.
 CREATE OR REPLACE MACRO sqlroc_exact(x) AS CAST(sqlroc_late_text(x) AS pg_catalog.numeric);
 
+-- 9007199254740992 is 2^53.
 CREATE OR REPLACE MACRO sqlroc_loses_digits(x) AS
 CASE
     WHEN sqlroc_has_type(x, 'int8') THEN abs(sqlroc_exact(x)) > 9007199254740992
@@ -43,12 +48,13 @@ CASE
     ELSE sqlroc_bare_text(label)
 END;
 
--- A cast to REAL fails outside its range.
+-- A cast to REAL fails outside its range, which these bounds are.
 CREATE OR REPLACE MACRO sqlroc_as_float(x) AS CASE WHEN abs(x) BETWEEN 1e-45 AND 3.4e38 THEN CAST(x AS FLOAT) END;
 
 -- Plain SQL cannot raise an error, but a failed cast quotes its text.
 CREATE OR REPLACE MACRO sqlroc_fail(message) AS CAST(pg_catalog.concat('sqlroc: ') || message AS BOOLEAN);
 
+-- A date or a timestamp as a clock in UTC shows it. One without a zone stays as it is.
 CREATE OR REPLACE MACRO sqlroc_in_utc(moment) AS to_timestamp(extract(epoch FROM moment)) AT TIME ZONE 'UTC';
 
 CREATE OR REPLACE MACRO sqlroc_kind(x) AS
@@ -60,12 +66,14 @@ CASE
     ELSE 'OTHER'
 END;
 
+-- The microseconds since 1970. A moment without a zone is taken to be in UTC.
 CREATE OR REPLACE MACRO sqlroc_micros(x) AS
 1000000 * CASE
     WHEN sqlroc_has_type(x, 'timestamptz') THEN extract(epoch FROM CAST(sqlroc_late_text(x) AS TIMESTAMPTZ))
     ELSE extract(epoch FROM CAST(sqlroc_late_text(x) AS TIMESTAMP))
 END;
 
+-- Those microseconds as a date and a time in UTC.
 CREATE OR REPLACE MACRO sqlroc_moment_text(micros) AS
 native.to_char(to_timestamp(micros / 1e6) AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI:SS.US');
 
@@ -79,10 +87,11 @@ CREATE OR REPLACE MACRO sqlroc_series(first, last, term) AS
 -- A sum of BIGINTs would be a slow NUMERIC.
 CREATE OR REPLACE MACRO sqlroc_total(x) AS CAST(sum(x) AS DOUBLE);
 
--- The join runs in one process, but the scan can compare in many. The pass compare_first moves this WHERE there.
+-- The join runs in one process, but the scan can compare in many. The mark on the WHERE has the pass compare_first move
+-- it there.
 CREATE OR REPLACE MACRO sqlroc_opened_rows(binned_rows, bins) AS TABLE
 SELECT r.*
 FROM query_table(binned_rows) AS r
 JOIN query_table(bins) AS b ON b.is_open AND r.score_bin = b.bin AND r.grp IS NOT DISTINCT FROM b.grp
-WHERE r.score >= (SELECT min(b.score) FROM query_table(bins) AS b WHERE b.is_open)
+WHERE /* sqlglot.meta compare_first */ r.score >= (SELECT min(b.score) FROM query_table(bins) AS b WHERE b.is_open)
     AND r.score <= (SELECT max(b.high) FROM query_table(bins) AS b WHERE b.is_open);

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from functools import reduce
 from itertools import count
 
+import sqlglot
 from sqlglot import exp
 
 Steps = dict[str, exp.Query]  # each after the steps that it reads, and so the result last
 
-# Columns that can have as many values as there are rows: scores, sliced columns and clusters.
+# The columns that can have as many values as there are rows, so that grouping by one condenses nothing: `score` and
+# `key` of sqlroc_input, and `position` of a sliced column.
 _FINE_KEYS = {"score", "position", "key"}
 
 
@@ -18,6 +20,17 @@ class Chain:
     expand: Callable[[exp.Expr], exp.Expr]  # writes out the scalar macros that an expression calls
     steps: Steps = field(default_factory=dict)
     materialized: dict[str, bool] = field(default_factory=dict)  # where the engine is not left to choose
+    is_grouped: bool = False  # whether the rows are in more groups than the one of all rows
+    large: set[str] = field(default_factory=set)  # the steps that a pass added, and knows to be large
+
+    @staticmethod
+    def show(rewrite: "Callable[[Chain], None]", sql: str, dialect: str = "duckdb") -> None:
+        """Prints what a pass makes of a query, a step on each line. The passes' examples use it."""
+        query: exp.Query = sqlglot.parse_one(sql, dialect="duckdb", into=exp.Select)
+        chain = Chain(lambda call: call, {cte.alias: cte.this for cte in query.ctes} | {"result": query})
+        query.set("with_", None)
+        rewrite(chain)
+        print(*(f"{name}: {step.sql(dialect)}" for name, step in chain.steps.items()), sep="\n")
 
     @property
     def result(self) -> exp.Select:
@@ -46,7 +59,7 @@ class Chain:
 
     def large_steps(self) -> set[str]:
         """The steps that can have about as many rows as the source."""
-        large: set[str] = set()
+        large = set(self.large)
         for name, select in self.selects():
             group = select.args.get("group")
             keys = {column.name for column in group.find_all(exp.Column)} if group else set()

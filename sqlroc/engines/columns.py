@@ -46,7 +46,16 @@ class Columns:
         self.shapes: dict[str, Shape] = {}
 
     def add(self, name: str, query: exp.Query) -> str:
-        """Adds a query, whose sources are steps already, to the chain."""
+        """Adds a query, whose sources are steps already, to the chain.
+
+        >>> def spell_out(chain):
+        ...     columns = Columns(chain, Scalars([]))
+        ...     for name in list(chain.steps):
+        ...         columns.add(name, chain.steps.pop(name))
+        >>> Chain.show(spell_out, "WITH a AS (SELECT {'x': p, 'y': q} AS s) SELECT *, s.x + 1 AS u, u * 2 AS v FROM a")
+        a: SELECT p AS s_x, q AS s_y
+        result: SELECT s_x, s_y, s_x + 1 AS u, (s_x + 1) * 2 AS v FROM a
+        """
         if qualify := query.args.pop("qualify", None):
             assert isinstance(query, exp.Select)
             inner = self.add(f"{name}_all", query.select(qualify.this.as_("qualifies"), copy=False))

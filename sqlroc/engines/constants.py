@@ -34,7 +34,7 @@ def evaluated(node: exp.Expr) -> exp.Expr:
     return _as_node(*_evaluate(node.sql("duckdb")))
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=16384)  # bounded, since the expressions hold the callers' own arguments
 def _evaluate(expression: str) -> tuple[Any, str]:
     with session(None) as con:
         ((found, kind),) = con.execute(f"SELECT x, typeof(x) FROM (SELECT {expression} AS x)").fetchall()

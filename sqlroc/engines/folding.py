@@ -16,6 +16,16 @@ _COMPUTABLE = (
 
 
 def folded(node: exp.Expr) -> exp.Expr:
+    """The node, or a simpler one that means the same.
+
+    >>> from sqlglot import parse_one
+    >>> for sql in ("1 + 2", "x > 0 AND true", "list_contains([a, b], x)", "{'tp': a, 'fp': b}['fp']"):
+    ...     print(folded(parse_one(sql, dialect="duckdb")).sql("duckdb"))
+    3
+    x > 0
+    x IN (a, b)
+    b
+    """
     is_computable = isinstance(node, _COMPUTABLE) or _called(node) == "list_unique"
     if is_computable and all(map(is_constant, node.iter_expressions())):
         return evaluated(node)

@@ -30,7 +30,16 @@ class Inliner:
         self.given: dict[object, dict[str, exp.Expr]] = {}  # the constant arguments of each call, by their step
 
     def add(self, name: str, query: exp.Expr, names: Names) -> str:
-        """Adds the query, after the steps that it needs, and gives its step's name."""
+        """Adds the query, after the steps that it needs, and gives its step's name.
+
+        >>> best = Macro("best", "rows", True, "SELECT max(score) AS top FROM query_table(rows)")
+        >>> inliner = Inliner([best], {})
+        >>> query = sqlglot.parse_one("WITH a AS (SELECT random() AS score) SELECT top FROM best('a') AS b")
+        >>> inliner.add("result", query, {})
+        'result'
+        >>> print(inliner.chain.as_query().sql())
+        WITH a AS (SELECT RAND() AS score), best AS (SELECT MAX(score) AS top FROM a) SELECT top FROM best AS b
+        """
         with_clause = query.args.pop("with_", None)
         for cte in with_clause.expressions if with_clause else []:
             step, given = cte.this, {}
@@ -74,6 +83,7 @@ class Inliner:
         macro = self.tables[call.name]
         if adapter := self.adapters.get(macro.name):
             arguments = {name: self._value(each) for name, each in bind(macro, call.expressions).items()}
+            self.chain.is_grouped |= bool(arguments.get("group_by"))
             body = sqlglot.parse_one(adapter(**arguments), dialect="duckdb")
         else:
             body = substituted(macro, call.expressions)

@@ -6,7 +6,13 @@ from sqlroc.engines.chain import Chain, branches, is_users, sources
 
 
 def prune(chain: Chain) -> None:
-    """Keeps the steps and columns that the last step needs. Checks stay, because WHERE clauses depend on them."""
+    """Keeps the steps and columns that the last step needs. Checks stay, because WHERE clauses depend on them.
+
+    >>> sql = 'WITH a AS (SELECT x, y FROM "t" ORDER BY x), b AS (SELECT y FROM a) SELECT x FROM a WHERE true'
+    >>> Chain.show(prune, sql)
+    a: SELECT x FROM "t"
+    result: SELECT x FROM a
+    """
     *_, last = chain.steps
     needed = {last: set(chain.result.named_selects)}
     for name, query in reversed(chain.steps.items()):

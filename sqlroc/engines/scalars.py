@@ -65,6 +65,11 @@ class Scalars:
         self.macros = {macro.name: macro for macro in macros if not macro.is_table}
 
     def expand(self, node: exp.Expr) -> exp.Expr:
+        """The expression without macros, and without the branches that no row takes.
+
+        >>> Scalars(list(all_macros())).expand(sqlglot.parse_one("sqlroc_turn(p, true) >= 1 + 1")).sql()
+        '(0 - p) >= 2'
+        """
         if node.meta.get(_DONE):
             return node
         name = node.name.lower() if isinstance(node, exp.Anonymous) else node.key.lower()

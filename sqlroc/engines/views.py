@@ -67,10 +67,10 @@ def _spec(table: Sql, label: Any, score: Any, has_cutoffs: bool, given: dict[str
 
 def _select(spec: ViewSpec, view: str, cutoffs: Any, dialect: Dialect) -> exp.Query:
     rows = Table(spec.source)
-    made_up = {"sqlroc_v_weight": "2e0", f"sqlroc_g{len(spec.group_by)}": literal(spec.reference or "1")}
+    made_up = {f"sqlroc_v_{name}": "1" for name in ("label", "score", "cost_fp", "cost_fn")}
+    made_up |= {"sqlroc_v_weight": "2e0", f"sqlroc_g{len(spec.group_by)}": literal(spec.reference or "1")}
     for alias, value in spec.columns(view).items():
-        is_number = alias.startswith("sqlroc_v_")
-        rows.add(alias, value, made_up.get(alias, "1" if is_number else "'1'"))
+        rows.add(alias, value, made_up.get(alias, "'1'"))
     query = Query({ROWS: rows}, spec.body(view), is_weighted=spec.weight is not None)
     if spec.is_at_cutoffs(view):
         query.tables[CUTOFFS] = cutoffs_table(cutoffs, spec.cutoff_keys)

@@ -7,8 +7,8 @@ from sqlglot import exp
 from sqlroc.engines.chain import Chain, bracketed, sources
 
 _OWN_PARTS = ("partition_by", "order", "spec")
-_SPLITTER = 2**43 + 1  # bins of ten binary digits
-_NO_BIN = "3e290"  # beyond every bin
+_SPLITTER = 2**43 + 1  # makes bins that keep 10 of a DOUBLE's 53 binary digits
+_NO_BIN = "3e290"  # stands for NULL in a join, and is beyond every bin of sqlroc_blind_bin
 _WHOLE = ("UNBOUNDED", "UNBOUNDED")
 _FROM_START = {"start": "UNBOUNDED", "start_side": "PRECEDING"}
 
@@ -36,7 +36,11 @@ def _frame(window: exp.Window) -> tuple[str, str]:
 
 
 def growing_frames(chain: Chain) -> None:
-    """PostgreSQL and Spark add up a frame that shrinks anew for every row. In the opposite order it grows instead."""
+    """PostgreSQL and Spark add up a frame that shrinks anew for every row. In the opposite order it grows instead.
+
+    >>> Chain.show(growing_frames, "SELECT sum(x) OVER (ORDER BY s ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING)")
+    result: SELECT SUM(x) OVER (ORDER BY s DESC NULLS FIRST ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
+    """
 
     def turn(window: exp.Window) -> None:
         start, end = _frame(window)
@@ -52,7 +56,19 @@ def growing_frames(chain: Chain) -> None:
 
 
 def spread_windows(chain: Chain) -> None:
-    """A running sum over many rows becomes the total of the bins before, plus a window inside the bin."""
+    """A running sum over many rows becomes the total of the bins before, plus a window inside the bin.
+
+    >>> sql = 'WITH a AS (SELECT g, s, x FROM "t") SELECT sum(x) OVER (PARTITION BY g ORDER BY s) FROM a'
+    >>> Chain.show(spread_windows, sql)  # doctest: +NORMALIZE_WHITESPACE
+    a: SELECT g, s, x FROM "t"
+    result_bins: SELECT g AS spread0_key0, SQLROC_BLIND_BIN(s, 8796093022209) AS spread0_bin, SUM(x) AS total0 FROM
+        a GROUP BY g, SQLROC_BLIND_BIN(s, 8796093022209)
+    result_offsets: SELECT spread0_key0, spread0_bin, SUM(total0) OVER (PARTITION BY spread0_key0 ORDER BY
+        spread0_bin ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS spread0_sum0 FROM result_bins
+    result: SELECT COALESCE(spread0_sum0, 0) + COALESCE(SUM(x) OVER (PARTITION BY g, spread0_bin ORDER BY s), 0)
+        FROM a JOIN result_offsets ON g IS NOT DISTINCT FROM spread0_key0 AND COALESCE(SQLROC_BLIND_BIN(s,
+        8796093022209), 3e290) = COALESCE(spread0_bin, 3e290)
+    """
     large = chain.large_steps()
     for name, select in chain.selects():
         by_partition: dict[tuple[exp.Expr, ...], list[exp.Window]] = {}
@@ -114,7 +130,10 @@ class _Bins:
         bins = rows.select(*(key.as_(n) for n, key in keys.items()), *(each.as_(n) for each, n in self.totals.items()))
         bins_step = chain.add(f"{name}_bins", bins.group_by(*(key.copy() for key in keys.values())), before=name)
         summed = exp.select(*keys, *(each.as_(n) for each, n in self.sums.items())).from_(bins_step)
-        select.join(chain.add(f"{name}_offsets", summed, before=name), on=exp.and_(*matches), copy=False)
+        offsets = chain.add(f"{name}_offsets", summed, before=name)
+        select.join(offsets, on=exp.and_(*matches), copy=False)
+        if chain.is_grouped:  # Each group has bins of its own, and groups can be many.
+            chain.large.add(offsets)
 
 
 def _bins(chain: Chain, prefix: str, windows: list[exp.Window]) -> _Bins:

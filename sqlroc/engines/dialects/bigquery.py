@@ -8,7 +8,11 @@ from sqlroc.engines.translation import DISTRIBUTED_FILES, DISTRIBUTED_PASSES, Di
 
 
 def plain_windows(chain: Chain) -> None:
-    """BigQuery partitions by no FLOAT64, and in a window it sorts NULL below every value."""
+    """BigQuery partitions by no FLOAT64, and in a window it sorts NULL below every value.
+
+    >>> Chain.show(plain_windows, "SELECT sum(x) OVER (PARTITION BY g ORDER BY s NULLS LAST) FROM a", "bigquery")
+    result: SELECT SUM(x) OVER (PARTITION BY CAST(g AS STRING) ORDER BY (s) IS NULL, s) FROM a
+    """
 
     def rewrite(window: exp.Window) -> None:
         window.set("partition_by", [exp.cast(key, "TEXT") for key in window.args.get("partition_by") or []])
@@ -27,7 +31,12 @@ def plain_windows(chain: Chain) -> None:
 
 
 def distinct_names(chain: Chain) -> None:
-    """Where a table and a column have one name, BigQuery takes the table."""
+    """Where a table and a column have one name, BigQuery takes the table.
+
+    >>> Chain.show(distinct_names, "WITH total AS (SELECT 1 AS total) SELECT total.total FROM total")
+    total: SELECT 1 AS total
+    result: SELECT total_row.total FROM total AS total_row
+    """
     columns = {name for query in chain.steps.values() for name in query.named_selects}
     for _, select in chain.selects():
         for source in sources(select):

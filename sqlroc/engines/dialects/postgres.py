@@ -10,12 +10,20 @@ from sqlroc.engines.translation import Dialect
 
 
 def hashable_joins(chain: Chain) -> None:
-    """PostgreSQL joins on IS NOT DISTINCT FROM row by row. Arrays compare NULLs alike, and it can hash them."""
+    """PostgreSQL joins on IS NOT DISTINCT FROM row by row. Arrays compare NULLs alike, and it can hash them.
+
+    >>> Chain.show(hashable_joins, "SELECT x FROM a JOIN b ON a.g IS NOT DISTINCT FROM b.g", "postgres")
+    result: SELECT x FROM a JOIN b ON ARRAY[a.g] = ARRAY[b.g]
+    """
     chain.replace(exp.NullSafeEQ, lambda match: exp.array(match.left).eq(exp.array(match.right)))
 
 
 def own_functions(chain: Chain) -> None:
-    """It has no TRY_CAST, but what CAST rejects is refused anyway. It takes even 1e0 for a slow NUMERIC."""
+    """It has no TRY_CAST, but what CAST rejects is refused anyway. It takes even 1e0 for a slow NUMERIC.
+
+    >>> Chain.show(own_functions, "SELECT TRY_CAST(x AS INT), approx_count_distinct(x), 1e0")
+    result: SELECT CAST(x AS INT), COUNT(DISTINCT x), CAST(1e0 AS DOUBLE)
+    """
 
     def as_double(number: exp.Literal) -> exp.Expr | None:
         return exp.cast(number.copy(), "DOUBLE") if number.is_number and "e" in number.name else None
@@ -31,8 +39,18 @@ def own_functions(chain: Chain) -> None:
 
 
 def compare_first(chain: Chain) -> None:
-    """The second reading wants only the opened bins. It gets its own steps, which drop other rows before any check."""
-    for name, reader in [each for each in chain.selects() if each[0].startswith("opened_rows")]:
+    """Moves a WHERE that a stand-in has marked to the scan, in copies of the steps, so that it runs before any check.
+
+    >>> sql = 'WITH a AS (SELECT CASE WHEN ok THEN -s END AS score FROM "t")'
+    >>> sql += " SELECT score FROM a WHERE /* sqlglot.meta compare_first */ score > 0"
+    >>> Chain.show(compare_first, sql)
+    a: SELECT CASE WHEN ok THEN -s END AS score FROM "t"
+    a_again: SELECT CASE WHEN ok THEN -s END AS score FROM "t" WHERE (-s) > 0
+    result: SELECT score FROM a_again AS a
+    """
+    for name, reader in chain.selects():
+        if not reader.args.get("where") or not reader.args["where"].meta.get("compare_first"):
+            continue
         wanted = reader.args.pop("where").this
         while (step := chain.steps.get(sources(reader)[0].name)) and _is_row_by_row(step):
             formulas = {each.alias_or_name: _unguarded(each.unalias()) for each in step.selects}
@@ -62,6 +80,11 @@ def compute_once(chain: Chain) -> None:
     """PostgreSQL copies a column's formula to each use, unless its step has an OFFSET.
 
     It also stores a step that is read twice. For the rows, two scans in parallel are quicker than that.
+
+    >>> sql = 'WITH a AS (SELECT CASE WHEN ok THEN s END AS score FROM "t") SELECT score * score FROM a'
+    >>> Chain.show(compute_once, sql)
+    a: SELECT CASE WHEN ok THEN s END AS score FROM "t" OFFSET '0'
+    result: SELECT score * score FROM a
     """
     large = chain.large_steps()
     stored: set[str] = set()
