@@ -2,6 +2,7 @@
 
 The comment above the definition has a sentence that begins "Replaceable:" and says what the macro takes and gives.
 That of a table macro ends with the columns that every version gives, as in "Columns: those of input_rows, tp and fp."
+Where it says "takes rows of sqlroc_input", or of a macro on such rows, its first parameter has those columns.
 """
 
 import inspect
@@ -63,11 +64,13 @@ def columns(query, tables, macros):
     """The names of a query's columns. `tables` has those of each step and table parameter that it can see."""
     for cte in query.ctes:
         tables = tables | {cte.alias: set(cte.alias_column_names) or columns(cte.this, tables, macros)}
+    if query.args.get("by_name"):
+        return columns(query.left, tables, macros) | columns(query.right, tables, macros)
     if isinstance(query, exp.SetOperation | exp.Subquery):
         return columns(query.this, tables, macros)
     names = set()
     for each in query.selects:
-        if each.is_star:
+        if each.is_star or (each.find(exp.Columns) and each.find(exp.Star)):
             read = [source for source in sources(query) if each.text("table") in ("", source.alias_or_name)]
             left_out = {column.name for column in each.find(exp.Star).args.get("except_") or []}
             names |= set().union(*(source_columns(source, tables, macros) for source in read)) - left_out
@@ -77,6 +80,8 @@ def columns(query, tables, macros):
 
 
 def source_columns(source, tables, macros):
+    if source.alias_column_names:
+        return set(source.alias_column_names)
     if isinstance(source, exp.Subquery):
         return columns(source, tables, macros)
     if not isinstance(call := source.this, exp.Anonymous):
@@ -110,6 +115,9 @@ def writes_its_sql(macro):
 
 def lacking(default, version, macros):
     tables = {name: {f"those of {name}"} for name in version.parameter_names}
+    if maker := re.search(r"takes rows of (sqlroc_\w+)", default.doc):
+        rows = sqlglot.parse_one(f"WITH r AS (SELECT * FROM sqlroc_input()) SELECT * FROM {maker[1]}('r')")
+        tables[version.parameter_names[0]] |= columns(rows, {}, macros)
     return promised_columns(default) - columns(sqlglot.parse_one(version.body, dialect="duckdb"), tables, macros)
 
 

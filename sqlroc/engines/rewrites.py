@@ -64,7 +64,7 @@ def inert_text(chain: Chain) -> None:
         if not text.is_string or not _ACTIVE.search(text.name):
             return None
         parts = enumerate(_ACTIVE.split(text.name))  # every second one is a match
-        pieces = [exp.func("chr", str(ord(each))) if n % 2 else exp.convert(each) for n, each in parts]
+        pieces = [exp.Chr(expressions=[exp.convert(ord(each))]) if n % 2 else exp.convert(each) for n, each in parts]
         return joined(exp.DPipe, pieces)
 
     chain.replace(exp.Literal, spelt)
