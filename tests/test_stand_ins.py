@@ -68,10 +68,12 @@ def columns(query, tables, macros):
         return columns(query.left, tables, macros) | columns(query.right, tables, macros)
     if isinstance(query, exp.SetOperation | exp.Subquery):
         return columns(query.this, tables, macros)
+    # Without a SELECT before it, sqlglot hangs a FROM's joins on its first table.
+    joined = [join.this for source in sources(query) for join in source.args.get("joins") or []]
     names = set()
     for each in query.selects:
         if each.is_star or (each.find(exp.Columns) and each.find(exp.Star)):
-            read = [source for source in sources(query) if each.text("table") in ("", source.alias_or_name)]
+            read = [source for source in sources(query) + joined if each.text("table") in ("", source.alias_or_name)]
             left_out = {column.name for column in each.find(exp.Star).args.get("except_") or []}
             names |= set().union(*(source_columns(source, tables, macros) for source in read)) - left_out
         else:
