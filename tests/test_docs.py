@@ -16,7 +16,7 @@ from support import ROOT, command
 import sqlroc
 from sqlroc.catalog.macros import all_macros
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "sql/sweep/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 REFERENCE = ROOT / "docs" / "functions.md"
 WATCHING = ROOT / "docs" / "watching-a-model.md"
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,12 +1,14 @@
 -- Limits that hold on new rows. A point is `sure` if so few errors would be unlikely, were its true rate only the
 -- minimum. given.alpha is the chance of being wrong that each limit may take, and given.alpha_z its normal quantile.
 
+-- The chance of being wrong, shared equally among the minimums that were given.
 CREATE OR REPLACE MACRO sqlroc_alpha(confidence, min_recall, min_specificity, min_precision) AS
 sqlroc_ratio(
     1 - sqlroc_double(confidence),
     sign(sqlroc_double(min_recall)) + sign(sqlroc_double(min_specificity)) + sign(sqlroc_double(min_precision))
 );
 
+-- The z that leaves alpha in one tail. The list has it computed once.
 CREATE OR REPLACE MACRO sqlroc_alpha_z(alpha) AS
 list_transform(
     [alpha], lambda sqlroc_alpha: CASE
@@ -48,6 +50,7 @@ CASE
     ELSE 2 * (misses * ln(greatest(misses, 1) / (n * (1 - rate))) + (n - misses) * ln((n - misses) / (n * rate)))
 END;
 
+-- The exact binomial test. The 1e-9 lets a chance that equals alpha pass despite rounding.
 CREATE OR REPLACE MACRO sqlroc_is_unlikely(misses, n, rate, alpha) AS
 sqlroc_binomial_cdf(misses, n, rate) <= alpha * (1 + 1e-9);
 
@@ -94,6 +97,7 @@ CASE
             AND sqlroc_is_sure_rate(fp, fp + tn, limits['min_specificity'], alpha, z))
 END;
 
+-- The best point among those whose minimums are sure.
 CREATE OR REPLACE MACRO sqlroc_sure_rule(points, metric, least_magnitude := 1) AS TABLE
 WITH labelled_points AS (
     SELECT *, coalesce(lead(tp + fp) OVER (PARTITION BY grp ORDER BY score DESC), tp + fp + 1) AS next_flagged

@@ -3,7 +3,7 @@
 -- Positive where (x, y) lies above the line from (x0, y0) to (x1, y1).
 CREATE OR REPLACE MACRO sqlroc_height(x, y, x0, y0, x1, y1) AS (x1 - x0) * (y - y0) - (y1 - y0) * (x - x0);
 
--- Above by more than rounding noise.
+-- Above by more than rounding noise, which is about ten units in the last digit of a rate.
 CREATE OR REPLACE MACRO sqlroc_is_above(x, y, x0, y0, x1, y1) AS
 sqlroc_height(x, y, x0, y0, x1, y1) > 2e-15 * (x1 - x0 + y1 - y0);
 
@@ -15,6 +15,7 @@ coalesce(sqlroc_height(x, y, x0, y0, x1, y1) >= 0, true);
 CREATE OR REPLACE MACRO sqlroc_reached(part, whole) AS
 CASE WHEN abs(whole - part) <= sqlroc_slack(whole) THEN 1 ELSE sqlroc_ratio(part, whole) END;
 
+-- The corners that may be vertices, as (x, y) from 0 to 1.
 CREATE OR REPLACE MACRO sqlroc_hull_candidates(input_rows) AS TABLE
 WITH placed AS (
     -- A step that adds no positive cannot end at a vertex.
@@ -24,6 +25,7 @@ WITH placed AS (
 )
 FROM sqlroc_sifted('placed');
 
+-- Drops the points that lie under the chord between their neighbours 1, 8 or 64 places away, which is nearly all.
 CREATE OR REPLACE MACRO sqlroc_sifted(placed_points) AS TABLE
 WITH sifted AS (
     FROM query_table(placed_points)

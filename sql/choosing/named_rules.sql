@@ -15,6 +15,7 @@ THEN sqlroc_expect(
     'rule', rule, '''best'' or ''min_cost'' when max_flagged or max_flag_rate is given.'
 ) END;
 
+-- Whether the caller gave costs, or the rule needs them.
 CREATE OR REPLACE MACRO sqlroc_has_costs(rule, cost_fp, cost_fn) AS
 rule = 'min_cost' OR NOT (sqlroc_is_absent(cost_fp) AND sqlroc_is_absent(cost_fn));
 
@@ -84,6 +85,7 @@ SELECT
 FROM by_class
 GROUP BY grp;
 
+-- The measure that a rule is judged by.
 CREATE OR REPLACE MACRO sqlroc_rule_value(rule, maximize, tp, fp, fn, tn, mean_cost) AS
 CASE rule
     WHEN 'youden' THEN sqlroc_youden_j(tp, fp, fn, tn)

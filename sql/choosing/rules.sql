@@ -5,6 +5,7 @@
 -- Bounds are widened by this share, far more than the slack of a tie, so that no equal optimum is lost.
 CREATE OR REPLACE MACRO sqlroc_margin() AS 1e-9;
 
+-- Whether a bin's best possible loss is no higher than the least loss at any bin's own point.
 CREATE OR REPLACE MACRO sqlroc_can_win(grp, best_loss, loss, magnitude) AS
 best_loss <= coalesce(min(loss) OVER (PARTITION BY grp) + sqlroc_margin() * magnitude, sqlroc_infinity());
 
@@ -33,6 +34,7 @@ pos > 0 AND sqlroc_can_win(
     sqlroc_times(n_pos, n_neg)
 );
 
+-- The point with the highest Youden's J.
 CREATE OR REPLACE MACRO sqlroc_youden_rule(points) AS TABLE
 WITH youden_losses AS NOT MATERIALIZED (
     SELECT *, sqlroc_youden_loss(fp, fn, n_pos, n_neg) AS loss FROM query_table(points) WHERE pos > 0 OR point = 0
@@ -45,6 +47,7 @@ pos > 0 AND sqlroc_can_win(
     grp, sqlroc_corner_distance(tp, best_fp, fn, best_tn), sqlroc_corner_distance(tp, fp, fn, tn), 1
 );
 
+-- The point nearest to the ROC curve's top left corner.
 CREATE OR REPLACE MACRO sqlroc_corner_rule(points) AS TABLE
 WITH corner_losses AS NOT MATERIALIZED (
     SELECT *, sqlroc_corner_distance(tp, fp, fn, tn) AS loss FROM query_table(points) WHERE pos > 0 OR point = 0
@@ -52,12 +55,14 @@ WITH corner_losses AS NOT MATERIALIZED (
 corner_candidates AS (SELECT *, loss AS magnitude FROM corner_losses)
 SELECT * FROM sqlroc_pick('corner_candidates', point);
 
+-- The total cost, or NULL beyond the capacity.
 CREATE OR REPLACE MACRO sqlroc_cost_loss(total_cost, n_flagged, max_flagged) AS
 CASE WHEN sqlroc_fits(n_flagged, max_flagged) THEN total_cost END;
 
 -- Gains can cancel costs, which hides the magnitude of the sums but not their noise.
 CREATE OR REPLACE MACRO sqlroc_cost_magnitude(total_cost, all_gains) AS abs(total_cost) + all_gains;
 
+-- A bin in which flagging saves nothing cannot beat the point before it.
 CREATE OR REPLACE MACRO sqlroc_cost_can_win(
     grp, upside, total_cost, best_cost, all_gains, n_flagged, best_flagged, max_flagged
 ) AS
@@ -66,6 +71,7 @@ upside > 0 AND sqlroc_can_win(
     sqlroc_cost_magnitude(total_cost, all_gains + upside)
 );
 
+-- The cheapest point that flags at most `capacity` rows.
 CREATE OR REPLACE MACRO sqlroc_cost_rule(points, capacity) AS TABLE
 WITH cost_candidates AS (
     SELECT
@@ -92,6 +98,7 @@ AND sqlroc_reaches(sqlroc_precision(tp, fp), limits['min_precision'])
 AND sqlroc_fits(n_flagged, limits['max_flagged'])
 AND sqlroc_fits(sqlroc_ratio(n_flagged, n_scored), limits['max_flag_rate']);
 
+-- The metric as a loss, or NULL where the limits are not met.
 CREATE OR REPLACE MACRO sqlroc_best_loss(maximize, limits, tp, fp, fn, tn, n_flagged, n_scored) AS
 CASE WHEN sqlroc_is_feasible(limits, tp, fp, fn, tn, n_flagged, n_scored)
     THEN 0 - sqlroc_metric(maximize, tp, fp, fn, tn) END;

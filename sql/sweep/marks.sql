@@ -11,6 +11,7 @@ SELECT * FROM sqlroc_points_of_kept(
     'padded', has_unlabelled, (SELECT sqlroc_ratio(count(*), approx_count_distinct(hash(grp))) FROM query_table(marks))
 );
 
+-- The marks, each with the counts at its score.
 CREATE OR REPLACE MACRO sqlroc_counts_at(kept_rows, marks) AS TABLE
 SELECT m.*, p.tp, p.fp, p.fn, p.tn, p.n_missing, p.total_cost
 FROM sqlroc_points_at(kept_rows, marks) AS p

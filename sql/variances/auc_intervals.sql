@@ -3,12 +3,14 @@
 CREATE OR REPLACE MACRO sqlroc_check_auc_method(method) AS
 sqlroc_check_choice('method', method, ['adjusted', 'delong']);
 
+-- One end of an AUC's interval: the low end for a negative z.
 CREATE OR REPLACE MACRO sqlroc_auc_end(method, auc, se, adjusted_n, z) AS
 CASE
     WHEN method = 'delong' THEN sqlroc_clamp(auc + z * se, 0, 1)
     WHEN se IS NOT NULL THEN sqlroc_wilson(auc, adjusted_n, z)
 END;
 
+-- Adds ci_low and ci_high to areas that have auc, se, pos_size and neg_size.
 CREATE OR REPLACE MACRO sqlroc_with_auc_interval(areas) AS TABLE
 WITH sized_areas AS (
     SELECT *, sqlroc_adjusted_n(auc, se * se, least(pos_size, neg_size)) AS adjusted_n FROM query_table(areas)

@@ -2,6 +2,7 @@
 -- against, ties counting half. In either class the mean loss is 1 - AUC, and the variance of the
 -- AUC is the sum of the variances of those two means. pos_size and neg_size are the classes' effective observations.
 
+-- How many observations a weight stands for: the rows seen, or else the weight itself.
 CREATE OR REPLACE MACRO sqlroc_observations(is_sampling, weight, n_rows) AS
 CAST(CASE WHEN is_sampling THEN n_rows ELSE weight END AS DOUBLE);
 
@@ -81,9 +82,11 @@ sqlroc_mean_variance(
     sum(CASE WHEN weight > 0 THEN sqlroc_observations(is_sampling, weight, 1) END)
 );
 
+-- An aggregate over rows: a class's effective number of observations.
 CREATE OR REPLACE MACRO sqlroc_class_size(weight, is_sampling) AS
 sqlroc_kish(sqlroc_total(weight), sqlroc_total(sqlroc_spread(is_sampling, weight, sqlroc_times(weight, weight))));
 
+-- The standard error from rows with `lost`, each of which is an observation.
 CREATE OR REPLACE MACRO sqlroc_independent_se(lost_rows) AS TABLE
 SELECT
     grp, sqlroc_class_size(pos, given.is_sampling) AS pos_size, sqlroc_class_size(neg, given.is_sampling) AS neg_size,

@@ -29,13 +29,15 @@ CREATE OR REPLACE MACRO sqlroc_term(value, low, high, middle, error) AS {
     'low': low, 'high': high, 'middle': middle, 'error': error
 };
 
+-- The factor that two errors on the log scale make together. The cap keeps it finite.
 CREATE OR REPLACE MACRO sqlroc_together(u, v, correlation) AS
 exp(sqlroc_clamp(sqrt(u * u + v * v + 2 * correlation * u * v), 0, 300));
 
 CREATE OR REPLACE MACRO sqlroc_odds_of(rate) AS sqlroc_ratio(rate, 1 - rate);
 
 -- The likelihood ratios and the odds ratio, with intervals on the log scale (Simel's and Woolf's). Those are too
--- narrow where a cell has few rows, so there they take in the interval that the two rates' own give (Zou and Donner).
+-- narrow where a cell has under 10 rows, so there they take in the interval that the two rates' own give
+-- (Zou and Donner).
 CREATE OR REPLACE MACRO sqlroc_ratio_intervals(rates, cells) AS TABLE
 WITH padded AS (
     -- An empty cell adds half a row to all four.

@@ -23,7 +23,7 @@ SELECT
     cost_flagged / copies AS cost_flagged, cost_passed / copies AS cost_passed
 FROM merged;
 
--- The chances of at most 0, 1, 2, ... draws, for a mean of up to 50.
+-- The chances of at most 0, 1, 2, ... draws, for a mean of up to 50. More than 12 + 2.2 * mean do not occur.
 CREATE OR REPLACE MACRO sqlroc_poisson_steps(mean) AS
 list_transform(
     generate_series(0, CAST(12 + 2.2 * mean AS BIGINT)),
@@ -31,11 +31,13 @@ list_transform(
         generate_series(0, sqlroc_most), lambda sqlroc_k: exp(sqlroc_k * ln(mean) - mean - lgamma(sqlroc_k + 1))))
 );
 
-CREATE OR REPLACE MACRO sqlroc_uniform(bits) AS (CAST(bits >> 12 AS DOUBLE) + 0.5) / 4503599627370496;
+-- A number between 0 and 1, from the top 52 bits of a hash.
+CREATE OR REPLACE MACRO sqlroc_uniform(bits) AS (CAST(bits >> 12 AS DOUBLE) + 0.5) / power(2, 52);
 
 -- Above a mean of 50: a normal variate (Box-Muller), corrected for skew (Cornish-Fisher).
 CREATE OR REPLACE MACRO sqlroc_large_poisson(mean, z) AS greatest(0, round(mean + sqrt(mean) * z + (z * z - 1) / 6));
 
+-- A standard normal number from a hash.
 CREATE OR REPLACE MACRO sqlroc_normal(bits) AS
 sqrt(-2 * ln(sqlroc_uniform(bits))) * cos(2 * pi() * sqlroc_uniform(hash(bits)));
 

@@ -31,6 +31,7 @@ GROUP BY grp, key, sqlroc_bytes(key);
 CREATE OR REPLACE MACRO sqlroc_side(total, squares, unseen) AS
 {'total': CAST(total AS DOUBLE), 'squares': squares, 'unseen': unseen};
 
+-- A row for each cluster and rate, with its hits and its misses.
 CREATE OR REPLACE MACRO sqlroc_cluster_shares(cells) AS TABLE
 WITH weighed_cells AS (
     SELECT

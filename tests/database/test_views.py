@@ -234,9 +234,8 @@ def test_the_time_zone_places_times_that_have_one(tmp_path, kind, zone, month):
 
 @pytest.mark.thorough
 @pytest.mark.parametrize("groups", [["g"], ["fold", "g"]])
-def test_a_filter_on_a_group_comes_before_the_work(con, tmp_path, groups):
-    # Even the other groups' bins are more than this one's rows.
-    con.execute("UPDATE p SET g = CASE WHEN rowid < 60 THEN 'rare' ELSE 'other ' || rowid % 13 END")
+def test_a_filter_on_a_group_comes_before_the_sort(con, tmp_path, groups):
+    con.execute("UPDATE p SET g = CASE WHEN rowid < 60 THEN 'rare' ELSE 'other ' || rowid % 3 END")
     choose(con, [])
     sqlroc.create_views(con, "p", "y", "b", group_by=groups, cost_fp=1, cost_fn=5)
     sqlroc.create_views(con, "p", "y", "b", prefix="m", group_by=groups, threshold=0.5, **MONITORED)
@@ -253,8 +252,13 @@ def test_a_filter_on_a_group_comes_before_the_work(con, tmp_path, groups):
         ]
 
     for view in [*(f"p_{view}" for view in VIEWS), "m_deployed", "m_stability", "m_change"]:
-        assert con.execute(f"FROM {view} WHERE g = 'rare'").fetchall()
-        assert max(rows_out(json.loads((tmp_path / "plan.json").read_text()))) < 110, view
+        sizes = {}
+        for where in "true", "g = 'rare'":
+            assert con.execute(f"FROM {view} WHERE {where}").fetchall()
+            sizes[where] = rows_out(json.loads((tmp_path / "plan.json").read_text()))
+        # Of the other groups' 2,940 rows only totals are made, by class or by bin, and none is sorted.
+        assert max(sizes["g = 'rare'"]) < 1000, view
+        assert sum(sizes["g = 'rare'"]) < 0.8 * sum(sizes["true"]), view
 
 
 def test_views_are_live_and_survive_renaming_and_upgrades(tmp_path):

@@ -1,6 +1,6 @@
 -- Logistic regression of the label on a score's log odds x, by Newton's method. A fit starts from (grp, has_slope, a,
--- b), and holds b where has_slope is false. A step that lowers the likelihood is halved. One that never settles gives
--- no row.
+-- b), and holds b where has_slope is false. A step that lowers the likelihood is halved, and none is longer than 10.
+-- A fit has settled once its step is under 1e-7. One that has not after 100 rounds gives no row.
 CREATE OR REPLACE MACRO sqlroc_logistic_fits(logits, starts) AS TABLE
 WITH RECURSIVE rounds AS (
     SELECT
@@ -51,6 +51,7 @@ WITH logits AS NOT MATERIALIZED (
     SELECT grp, is_pos, weight, logit AS x FROM query_table(risks) WHERE is_pos IS NOT NULL AND NOT is_certain
 ),
 rounded_logits AS MATERIALIZED (
+    -- Steps of 1/512 leave a few thousand rows, and move the fit by less than 1e-6.
     SELECT grp, is_pos, sum(weight) AS weight, sum(weight * x) / sum(weight) AS x, min(x) AS low, max(x) AS high
     FROM logits
     GROUP BY grp, is_pos, floor(x * 512)

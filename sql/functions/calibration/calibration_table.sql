@@ -9,6 +9,7 @@ SELECT r.* REPLACE (
 FROM query_table(input_rows) AS r CROSS JOIN sqlroc_given AS given
 WHERE sqlroc_check_probability(score, given.lower_is_positive) AND is_pos IS NOT NULL;
 
+-- The rows with their bin of equal width.
 CREATE OR REPLACE MACRO sqlroc_uniform_bins(probabilities) AS TABLE
 WITH near_edges AS (
     SELECT r.*, given.bins AS n_bins, round(score * n_bins) AS edge
@@ -30,6 +31,7 @@ CAST(sqlroc_clamp(
         0) * (1 - 1e-13)), 1, bins
 ) AS BIGINT);
 
+-- The points with their quantile bin. Only the bins of the sweep that hold a quantile are opened.
 CREATE OR REPLACE MACRO sqlroc_quantile_bins(probabilities) AS TABLE
 SELECT
     p.*, score AS bin_low, high AS bin_high,

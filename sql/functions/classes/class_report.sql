@@ -19,6 +19,7 @@ SELECT a.*, fp, greatest(0, sum(tp + fn) OVER (PARTITION BY a.grp) - (tp + fn + 
 FROM by_actual AS a
 JOIN by_predicted AS p ON a.place = p.place AND a.grp IS NOT DISTINCT FROM p.grp;
 
+-- An aggregate: the mean of the values that are not NULL.
 CREATE OR REPLACE MACRO sqlroc_weighted_mean(x, weight) AS
 sqlroc_ratio(sum(x * weight), sum(CASE WHEN x IS NOT NULL THEN weight END));
 
@@ -34,6 +35,7 @@ sqlroc_classes AS (
     FROM sqlroc_class_counts('sqlroc_cells')
 ),
 sqlroc_averages AS (
+    -- Their places follow those of at most 1,000 classes.
     SELECT
         grp, sqlroc_total(support) AS support, sqlroc_share(sum(tp), sum(fn)) AS accuracy, min(n_missing) AS n_missing,
         unnest([

@@ -1,3 +1,4 @@
+-- Replaceable: takes a list of texts, and gives them with their accents composed.
 CREATE OR REPLACE MACRO sqlroc_all_composed(texts) AS
 list_transform(CAST(texts AS VARCHAR[]), lambda sqlroc_text: sqlroc_composed(sqlroc_text));
 

@@ -1,3 +1,4 @@
+-- The columns of confusion_at for a table of counts.
 CREATE OR REPLACE MACRO sqlroc_confusion_result(counts) AS TABLE
 WITH measured AS (
     SELECT grp, place, sqlroc_confusion(threshold, tp, fp, fn, tn, n_missing) AS metrics
@@ -5,6 +6,7 @@ WITH measured AS (
 )
 SELECT grp, place, unnest(metrics) FROM measured;
 
+-- Each group's confusion matrix, from the rows of sqlroc_decide.
 CREATE OR REPLACE MACRO sqlroc_count_cells(decided) AS TABLE
 SELECT
     grp, 0 AS place, min(threshold) AS threshold,

@@ -1,3 +1,4 @@
+-- Whether a bin may hold the cheapest point when a miss costs `ratio` false alarms.
 CREATE OR REPLACE MACRO sqlroc_ratio_can_win(grp, fp, best_fp, fn, ratio) AS
 sqlroc_can_win(grp, best_fp + ratio * fn, fp + ratio * fn, fp + ratio * fn);
 

@@ -3,6 +3,7 @@ CREATE OR REPLACE MACRO sqlroc_band_thresholds(edges, lower_is_positive) AS
 list_append(coalesce(sqlroc_doubles(edges), []),
     CASE WHEN CAST(lower_is_positive AS VARCHAR) = 'true' THEN 1 ELSE -1 END * sqlroc_infinity());
 
+-- The counts at the edges, with what each band adds. Empty bands are left out.
 CREATE OR REPLACE MACRO sqlroc_score_bands(input_rows) AS TABLE
 WITH bands AS (
     SELECT

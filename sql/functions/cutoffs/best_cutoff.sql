@@ -13,6 +13,7 @@ SELECT
     unnest(sqlroc_cutoff_ending(n_missing, n_flagged, given.lower_is_positive))
 FROM feasible_counts CROSS JOIN sqlroc_given AS given;
 
+-- Each group's best point among those that a guarantee allows.
 CREATE OR REPLACE MACRO sqlroc_sure_picks(input_rows) AS TABLE
 WITH countable_rows AS (FROM sqlroc_countable(input_rows)),
 near_points AS (

@@ -31,6 +31,7 @@ sqlroc_result AS (
 )
 FROM sqlroc_output('sqlroc_result', group_by);
 
+-- A checked cost, as a DOUBLE.
 CREATE OR REPLACE MACRO sqlroc_constant_cost(argument, cost) AS
 CASE WHEN sqlroc_check_cost(argument, cost) THEN sqlroc_double(cost) END;
 

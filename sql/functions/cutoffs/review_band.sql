@@ -1,6 +1,6 @@
 -- Two cutoffs, with a reviewer for the rows between them.
 
--- A capacity that a window frame accepts, or NULL. The input adapter refuses a bad one.
+-- A capacity that a window frame accepts, or NULL. Frames take no infinity, so 1e300 stands for no limit below.
 CREATE OR REPLACE MACRO sqlroc_limit(capacity) AS
 CASE WHEN sqlroc_double(capacity) BETWEEN 0 AND 1e300 THEN sqlroc_double(capacity) END;
 
@@ -22,6 +22,7 @@ WITH terms AS MATERIALIZED (
 ),
 shifted AS (
     -- In blocks as long as the capacity, a point reaches the rest of its own block and the start of the next.
+    -- The span allows for noise as sqlroc_fits does, and is never 0.
     SELECT
         *, coalesce(max_reviewed, 1e300) * (1 + 1e-12) + 1e-100 AS span, n_flagged - back * span AS position,
         floor(n_flagged / span) - back AS block

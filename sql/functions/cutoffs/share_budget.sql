@@ -47,7 +47,7 @@ moves AS (
     SELECT
         *, n_flagged - lag(n_flagged, 1, 0) OVER along AS more_rows,
         saving - lag(saving, 1, 0) OVER along AS more_saved,
-        -- Slopes are rounded, so that noise does not order equal ones.
+        -- Slopes are rounded to 30 binary digits, so that noise does not order equal ones.
         CASE WHEN more_rows = 0 THEN sqlroc_infinity() WHEN plan = 'pooled' THEN score
             ELSE sqlroc_rounded(more_saved / more_rows, sqlroc_splitter(30)) END
             AS merit

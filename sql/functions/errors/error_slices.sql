@@ -15,6 +15,7 @@ coalesce(
 + coalesce(
     sum(x) OVER (PARTITION BY grp, feature ORDER BY number ASC ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING), 0);
 
+-- The z of the one-sided test that rate a is above rate b.
 CREATE OR REPLACE MACRO sqlroc_is_higher(a, n_a, b, n_b) AS
 CASE WHEN a > b THEN sqlroc_rates_differ(a, n_a, b, n_b) ELSE 0 END;
 

@@ -1,4 +1,5 @@
--- The source's rows, each also packed whole into sqlroc_row.
+-- Replaceable: takes a source, and gives its rows, each also packed whole into one column.
+-- Columns: those of source, and sqlroc_row.
 CREATE OR REPLACE MACRO sqlroc_whole_rows(source) AS TABLE
 SELECT *, struct_pack(*COLUMNS(*)) AS sqlroc_row FROM sqlroc_source(source);
 

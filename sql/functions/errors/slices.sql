@@ -1,6 +1,7 @@
 -- Totals a model's errors by the values of other columns.
 
 -- Numbers, dates and timestamps have a position and are sliced into ranges; other values are text.
+-- Replaceable: takes a value, and gives its position as a DOUBLE, or NULL.
 CREATE OR REPLACE MACRO sqlroc_position(x) AS
 CASE
     WHEN sqlroc_is_number(x)
@@ -9,8 +10,10 @@ CASE
     WHEN typeof(x) = 'DATE' OR typeof(x) LIKE 'TIMESTAMP%' THEN epoch_us(TRY_CAST(x AS TIMESTAMP))
 END;
 
+-- Replaceable: takes a value, and gives the name of its type, with one name for all integers.
 CREATE OR REPLACE MACRO sqlroc_kind(x) AS CASE WHEN sqlroc_is_integer(x) THEN 'INTEGER' ELSE typeof(x) END;
 
+-- One value of a sliced column: as a position if it has one, and otherwise as text.
 CREATE OR REPLACE MACRO sqlroc_feature(name, x) AS {
     'feature': name,
     'kind': sqlroc_kind(x),
@@ -18,6 +21,7 @@ CREATE OR REPLACE MACRO sqlroc_feature(name, x) AS {
     'text': CASE WHEN sqlroc_position(x) IS NULL THEN CAST(x AS VARCHAR) END
 };
 
+-- Replaceable: takes a position and its kind, and gives the text of the value that it stands for.
 CREATE OR REPLACE MACRO sqlroc_position_text(x, kind) AS
 CASE
     WHEN kind = 'INTEGER' THEN CAST(CAST(x AS BIGINT) AS VARCHAR)
@@ -28,6 +32,8 @@ CASE
     ELSE CAST(x AS VARCHAR)
 END;
 
+-- Replaceable: takes a source and column names, and gives its rows with those columns as a list of sqlroc_feature.
+-- Columns: those of source, and sqlroc_features.
 CREATE OR REPLACE MACRO sqlroc_with_features(source, features) AS TABLE
 WITH sqlroc_featured_source AS (FROM sqlroc_source(source))
 FROM query(

@@ -21,6 +21,7 @@ WHERE metric IN ('recall', 'specificity', 'precision', 'flag_rate');
 -- For Fieller's interval of a / b from an end of each (Donner and Zou).
 CREATE OR REPLACE MACRO sqlroc_short_of(estimate, one_end) AS one_end * (2 * estimate - one_end);
 
+-- The larger root of Fieller's quadratic, times its leading term.
 CREATE OR REPLACE MACRO sqlroc_fieller(a, end_a, b, end_b) AS
 a * b + sqrt(sqlroc_positive_part(power(a * b, 2) - sqlroc_short_of(a, end_a) * sqlroc_short_of(b, end_b)));
 

@@ -1,3 +1,4 @@
+-- The columns by which rows find their cutoff.
 CREATE OR REPLACE MACRO sqlroc_cutoff_keys(cutoffs_by, group_by) AS
 CASE WHEN cutoffs_by IS NULL THEN sqlroc_names(group_by) ELSE sqlroc_names(cutoffs_by) END;
 

@@ -25,6 +25,7 @@ GROUP BY p.grp, low, high;
 CREATE OR REPLACE MACRO sqlroc_default_replicates(n_scores) AS
 sqlroc_clamp(floor(2e7 / greatest(n_scores, 1)), 200, 2000);
 
+-- More than the 10,000 replicates that a group may have, so that the groups' numbers never meet.
 CREATE OR REPLACE MACRO sqlroc_most_parts() AS 16384;
 
 -- A rule's threshold with a percentile interval from resampled rows; an end that the rows cannot bound is NULL.

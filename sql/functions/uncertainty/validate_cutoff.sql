@@ -10,6 +10,7 @@ sqlroc_expect(
 );
 
 -- Each fold, with how many of the others choose its threshold.
+-- later_folds is how many of the later ones do: none, or all of at most 1,000.
 CREATE OR REPLACE MACRO sqlroc_fold_plan(input_rows) AS TABLE
 WITH shaped AS (
     SELECT
