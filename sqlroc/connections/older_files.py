@@ -52,9 +52,8 @@ def create_twins(con: DuckDBPyConnection) -> None:
 
 def _create_twin(con: DuckDBPyConnection, old: DuckDBPyConnection, view: Dependent) -> None:
     query = own_views.exact_query(old, view)
-    shown = con.sql(f"FROM ({query}) AS sqlroc_twin {view.aliases}").columns
-    inner = con.sql(view.query).columns if view.aliases else shown
-    own_views.check_columns(own_views.stored_origins(old, view), dict(zip(shown, inner, strict=True)))
+    after = own_views.origins(con, view, f"({query}) AS sqlroc_twin {view.aliases}")
+    own_views.check_columns(own_views.stored_origins(old, view), after)
     con.execute(f"CREATE TEMP VIEW {identifier(view.name)} {view.aliases}AS {query}")
     con.execute(f"COMMENT ON VIEW {identifier('temp', 'main', view.name)} IS {literal(_TWIN)}")
 

@@ -24,22 +24,10 @@ class WouldChange(Exception):
     """A view would open, and give something else."""
 
 
-def origins(con: DuckDBPyConnection, view: Dependent) -> dict[str, str]:
-    """Each of the view's columns, with its name in the view's query."""
-    shown = con.sql(f"FROM {view.path}").columns
+def origins(con: DuckDBPyConnection, view: Dependent, rows: str | None = None) -> dict[str, str]:
+    """Each of the view's columns, with its name in the view's query. `rows` stands in for the stored view."""
+    shown = con.sql(f"FROM {rows or view.path}").columns
     return dict(zip(shown, con.sql(view.query).columns if view.aliases else shown, strict=True))
-
-
-def exact_query(old: DuckDBPyConnection, view: Dependent) -> str:
-    use(old, view.schema)
-    if query := _with_exact_numbers(old, view):
-        return query
-    raise WouldChange("DuckDB 1.4 cannot copy its numbers exactly. With DuckDB 2 the upgrade needs no copy.")
-
-
-def check_columns(before: dict[str, str], after: dict[str, str]) -> None:
-    if names := _displaced(before, after):
-        raise WouldChange(f"A new column would take the name {names[0]!r}. List the columns in place of the *.")
 
 
 @contextmanager
@@ -75,24 +63,25 @@ def is_refused(con: DuckDBPyConnection, view: Dependent) -> bool:
     return False
 
 
-def _displaced(before: dict[str, str], after: dict[str, str]) -> list[str]:
-    """The columns whose name may pass to a new one: by its position, or because DuckDB numbers the second of a name."""
+def check_columns(before: dict[str, str], after: dict[str, str]) -> None:
+    """A column's name may pass to a new one: by its position, or because DuckDB numbers the second of a name."""
     numbered = {re.sub(r"[_:]\d+$", "", name).lower() for name in after if name not in before}
-    return [name for name in before if after.get(name, before[name]) != before[name] or name.lower() in numbered]
+    for name in before:
+        if after.get(name, before[name]) != before[name] or name.lower() in numbered:
+            raise WouldChange(f"A new column would take the name {name!r}. List the columns in place of the *.")
 
 
-def _with_exact_numbers(con: DuckDBPyConnection, view: Dependent) -> str | None:
-    """SQL for the same view, or None if there is no telling. `con` must have the macros that the view was made with.
+def exact_query(con: DuckDBPyConnection, view: Dependent) -> str:
+    """SQL for the same view. `con` must have the macros that the view was made with.
 
     DuckDB 1.4 prints the DOUBLE 2.5e0 as 2.5, which reads back as a DECIMAL. The view's plan still knows which it was.
     """
+    use(con, view.schema)
     query = view.query
     ends = [found.end() for found in _QUOTED_OR_FRACTION.finditer(query) if found["fraction"]]
     if not ends:
         return query
     wanted = _constants(con, f"FROM {view.path}")
-    if not wanted:
-        return None
 
     def mismatches(sql: str) -> int:
         found = _constants(con, sql)
@@ -104,7 +93,9 @@ def _with_exact_numbers(con: DuckDBPyConnection, view: Dependent) -> str | None:
         as_double = f"{query[:end]}e0{query[end:]}"
         if (count := mismatches(as_double)) < fewest:
             query, fewest = as_double, count
-    return None if fewest else query
+    if fewest or not wanted:
+        raise WouldChange("DuckDB 1.4 cannot copy its numbers exactly. With DuckDB 2 the upgrade needs no copy.")
+    return query
 
 
 def _constants(con: DuckDBPyConnection, query: str) -> list[str]:

@@ -93,10 +93,7 @@ def open_source(
 
 def table_name(con: Connection, name: str) -> Sql | None:
     """The table or view of that very name, or else the one that it names as schema.table."""
-    known = """
-        SELECT lower(database_name), lower(schema_name), lower(name) FROM (
-            SELECT database_name, schema_name, table_name AS name FROM duckdb_tables()
-            UNION ALL SELECT database_name, schema_name, view_name FROM duckdb_views() WHERE NOT internal)"""
+    known = "SELECT lower(table_catalog), lower(table_schema), lower(table_name) FROM information_schema.tables"
     tables = con.execute(known).fetchall()
     if any(name.lower() == table for _, _, table in tables):
         return identifier(name)

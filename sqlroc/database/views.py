@@ -18,10 +18,8 @@ from sqlroc.database.storage import Database, upgraded
 from sqlroc.errors import SqlrocError, wrong_kind
 
 _EXISTING = """
-    SELECT kind, coalesce(comment, '') FROM (
-        SELECT 'TABLE' AS kind, database_name, schema_name, table_name AS name, comment FROM duckdb_tables()
-        UNION ALL SELECT 'VIEW', database_name, schema_name, view_name, comment FROM duckdb_views())
-    WHERE database_name = current_database() AND schema_name = current_schema() AND lower(name) = lower(?)
+    SELECT replace(table_type, 'BASE ', ''), coalesce(table_comment, '') FROM information_schema.tables
+    WHERE table_catalog = current_database() AND table_schema = current_schema() AND lower(table_name) = lower(?)
 """
 
 
