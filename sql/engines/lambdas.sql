@@ -1,4 +1,4 @@
--- The tools of distributions.sql, on Spark and Trino.
+-- The tools of base/distributions.sql, on Spark and Trino.
 
 CREATE OR REPLACE MACRO sqlroc_let(variable, value, body) AS
 native.element_at(list_transform([value], lambda variable: body), 1);
@@ -9,8 +9,7 @@ native.reduce(
 );
 
 -- A loop, since Spark gives up on names nested as deeply as four rounds would be.
-CREATE OR REPLACE MACRO sqlroc_refined_t(rough_t, level, df) AS
-sqlroc_let(sqlroc_df, df, native.reduce(
-    generate_series(1, 4), rough_t, lambda sqlroc_rough, sqlroc_round: sqlroc_t_round(sqlroc_rough, level, sqlroc_df),
-    lambda sqlroc_rough: sqlroc_rough
-));
+CREATE OR REPLACE MACRO sqlroc_four_rounds(guess, improved) AS
+native.reduce(
+    generate_series(1, 4), guess, lambda sqlroc_guess, sqlroc_round: improved, lambda sqlroc_guess: sqlroc_guess
+);

@@ -84,6 +84,9 @@ CREATE OR REPLACE MACRO sqlroc_let(variable, value, body) AS
 CREATE OR REPLACE MACRO sqlroc_series(first, last, term) AS
 (SELECT sum(term) FROM generate_series(first, last) AS numbers(sqlroc_k));
 
+-- PostgreSQL takes a result that rounds to 0 for an error. exp(-700) is 1e-304, just short of that.
+CREATE OR REPLACE MACRO sqlroc_exp(x) AS exp(greatest(x, -700)) - exp(CAST(-700 AS DOUBLE));
+
 -- A sum of BIGINTs would be a slow NUMERIC.
 CREATE OR REPLACE MACRO sqlroc_total(x) AS CAST(sum(x) AS DOUBLE);
 

@@ -59,6 +59,14 @@ def _needs_no_rows(name: str) -> bool:
     return bool(macros) and name != "sqlroc_fail" and not any(each.calls & over_rows for each in macros)
 
 
+def _naming(node: exp.Expr) -> list[exp.Expr]:
+    """The variable, value and body of `list_transform([value], lambda variable: body)[1]`, if the node is that."""
+    match node:
+        case exp.Bracket(this=exp.Transform(this=exp.Array(expressions=[named]), expression=exp.Lambda() as function)):
+            return [exp.column(function.expressions[0].name), named, function.this]
+    return []
+
+
 class Scalars:
     def __init__(self, macros: list[Macro]) -> None:
         """Of two macros with one name, the later one counts."""
@@ -79,6 +87,8 @@ class Scalars:
             return evaluated(node.expressions[0])
         if isinstance(node, exp.Func) and name in self.macros and not isinstance(node.parent, exp.Dot):
             return self._call(name, node.expressions if isinstance(node, exp.Anonymous) else [node.this])
+        if "sqlroc_let" in self.macros and (parts := _naming(node)):
+            return self._call("sqlroc_let", parts)
         if isinstance(node, exp.Case):
             return self._live_branches(node)
         for child in list(node.iter_expressions()):

@@ -2,8 +2,11 @@
 CREATE OR REPLACE MACRO sqlroc_disagreement(for_a, for_b, squares, n) AS
 CASE WHEN n > 0 THEN sqlroc_scaled_mcnemar(for_a, for_b, coalesce(sqlroc_ratio(for_a + for_b, squares), 1)) END;
 
+-- McNemar's test on weighted counts, which `scale` turns into numbers of rows.
 CREATE OR REPLACE MACRO sqlroc_scaled_mcnemar(a, b, scale) AS
-list_transform([[a * scale, b * scale]], lambda sqlroc_rows: sqlroc_mcnemar(sqlroc_rows[1], sqlroc_rows[2]))[1];
+list_transform([a * scale], lambda sqlroc_for_a:
+    list_transform([b * scale], lambda sqlroc_for_b: sqlroc_mcnemar(sqlroc_for_a, sqlroc_for_b))[1]
+)[1];
 
 -- What changes if model b replaces model a, each at its own threshold, with McNemar's test of
 -- whether they are right equally often: on all rows, on the positives, and on the negatives.

@@ -2,4 +2,4 @@
 
 from sqlroc.engines.translation import Dialect
 
-DUCKDB = Dialect("duckdb", macro_files=("duckdb.sql",))
+DUCKDB = Dialect("duckdb", macro_files=())
