@@ -1,5 +1,5 @@
 -- The aggregate forms hold each group's rows as one list of cases, so that a volatile argument is drawn once a row.
--- `register` shadows the sqlroc_kernel_ macros with NumPy UDFs.
+-- The list is sorted, summed and read by a sqlroc_kernel_ macro. `register` replaces those with NumPy UDFs.
 -- list_transform([x], lambda name: ...)[1] gives x a name, so that it is computed once.
 -- A list that is read inside a lambda must have such a name, or it is computed again for every item.
 -- Fields are read as x['f']: under HAVING, DuckDB takes x.f for a column.
@@ -32,71 +32,82 @@ FILTER (sqlroc_check_case(label, score, weight, lower_is_positive));
 -- A value of the type that counts have. It is NULL where no row has weight, and so there is no result.
 CREATE OR REPLACE MACRO sqlroc_count_model(weight) AS any_value(NULLIF(sqlroc_weight(weight), 0));
 
+-- The sum of a list without piling up rounding errors, and 0 for an empty one.
 CREATE OR REPLACE MACRO sqlroc_list_total(items) AS coalesce(list_aggregate(items, 'fsum'), 0);
 
 -- Running sums by doubling: each round adds the sum that ends 1, 2, 4, ... places before.
+-- A round's shift is wrapped in a list, because list_reduce wants its items to have the type of its result.
 CREATE OR REPLACE MACRO sqlroc_list_doubled(items) AS
-list_reduce(
-    list_transform(range(CAST(ceil(log2(len(items) + 1)) AS BIGINT)), lambda sqlroc_round: [2 ** sqlroc_round]),
+list_transform([items], lambda sqlroc_items: list_reduce(
+    list_transform(range(CAST(ceil(log2(len(sqlroc_items) + 1)) AS BIGINT)), lambda sqlroc_round: [2 ** sqlroc_round]),
     lambda sqlroc_sums, sqlroc_shift: list_transform(
         list_zip(sqlroc_sums, list_concat(list_resize([0e0], CAST(sqlroc_shift[1] AS BIGINT), 0e0), sqlroc_sums), true),
         lambda sqlroc_two: sqlroc_two[1] + sqlroc_two[2]),
-    items
-);
-
--- The items in fours, the last filled up with 0.
-CREATE OR REPLACE MACRO sqlroc_list_fours(items) AS
-list_transform(
-    range(1, len(items) + 1, 4),
-    lambda sqlroc_j: row(
-        items[sqlroc_j], coalesce(items[sqlroc_j + 1], 0), coalesce(items[sqlroc_j + 2], 0),
-        coalesce(items[sqlroc_j + 3], 0))
-);
-
-CREATE OR REPLACE MACRO sqlroc_list_totals(fours) AS
-list_transform(fours, lambda sqlroc_f: sqlroc_f[1] + sqlroc_f[2] + sqlroc_f[3] + sqlroc_f[4]);
-
--- The running sums of the items, from their fours and the running sums of those.
-CREATE OR REPLACE MACRO sqlroc_list_spread(fours, sums) AS
-flatten(list_transform(list_zip(fours, list_prepend(0e0, sums), true), lambda sqlroc_z: [
-    sqlroc_z[2] + sqlroc_z[1][1], sqlroc_z[2] + (sqlroc_z[1][1] + sqlroc_z[1][2]),
-    sqlroc_z[2] + (sqlroc_z[1][1] + sqlroc_z[1][2] + sqlroc_z[1][3]),
-    sqlroc_z[2] + (sqlroc_z[1][1] + sqlroc_z[1][2] + sqlroc_z[1][3] + sqlroc_z[1][4])
-]));
-
--- The running sums. Only those of sixteens are doubled, which takes a fifth of the time.
-CREATE OR REPLACE MACRO sqlroc_list_sums(items) AS
-list_transform(list_transform([items], lambda sqlroc_ones: sqlroc_list_fours(sqlroc_ones)),
-    lambda sqlroc_fours: sqlroc_list_spread(
-    sqlroc_fours,
-    list_transform(
-        list_transform([sqlroc_list_totals(sqlroc_fours)], lambda sqlroc_totals: sqlroc_list_fours(sqlroc_totals)),
-        lambda sqlroc_sixteens: sqlroc_list_spread(
-            sqlroc_sixteens, list_transform(
-                [sqlroc_list_totals(sqlroc_sixteens)], lambda sqlroc_all: sqlroc_list_doubled(sqlroc_all))[1])
-    )[1]
+    sqlroc_items
 ))[1];
 
--- The complete cases' scores from the highest down, and their weights, which are below 0 for negatives.
--- Plain numbers sort much faster than structs.
-CREATE OR REPLACE MACRO sqlroc_list_sorted(cases) AS
-list_transform([cases], lambda sqlroc_cases: list_transform(
-    [list_transform(
-        sqlroc_cases,
-        lambda sqlroc_c: CASE
-            WHEN sqlroc_c['is_pos'] IS NOT NULL AND sqlroc_c['weight'] > 0 THEN sqlroc_c['score'] END)],
-    lambda sqlroc_scores: list_transform(
-        [list_resize(list_grade_up(sqlroc_scores, 'DESC', 'NULLS LAST'), list_count(sqlroc_scores))],
-        lambda sqlroc_order: {
-            'scores': list_select(sqlroc_scores, sqlroc_order),
-            'weights': list_select(
-                list_transform(
-                    sqlroc_cases, lambda sqlroc_c: sqlroc_c['weight'] * (2 * CAST(sqlroc_c['is_pos'] AS TINYINT) - 1)),
-                sqlroc_order)
-        }
-    )[1]
-)[1])[1];
+-- The sums of the first one, two, three and all of four items.
+CREATE OR REPLACE MACRO sqlroc_four_sums(a, b, c, d) AS
+{'one': a, 'two': a + b, 'three': a + b + c, 'all': a + b + c + d};
 
+-- The items in fours, each with its own running sums. The last is filled up with 0.
+CREATE OR REPLACE MACRO sqlroc_list_fours(items) AS
+list_transform([items], lambda sqlroc_items: list_transform(
+    range(1, len(sqlroc_items) + 1, 4),
+    lambda sqlroc_j: sqlroc_four_sums(
+        sqlroc_items[sqlroc_j], sqlroc_at(sqlroc_items, sqlroc_j + 1),
+        sqlroc_at(sqlroc_items, sqlroc_j + 2), sqlroc_at(sqlroc_items, sqlroc_j + 3))
+))[1];
+
+-- The total of each four.
+CREATE OR REPLACE MACRO sqlroc_list_totals(fours) AS list_transform(fours, lambda sqlroc_four: sqlroc_four['all']);
+
+-- A four's running sums, counted on from the total of all items before it.
+CREATE OR REPLACE MACRO sqlroc_counted_on(four, before) AS
+[before + four['one'], before + four['two'], before + four['three'], before + four['all']];
+
+-- The running sums of the items, from their fours and the running sums of the fours' totals.
+CREATE OR REPLACE MACRO sqlroc_list_spread(fours, sums) AS
+flatten(list_transform(
+    list_zip(fours, list_prepend(0e0, sums), true),
+    lambda sqlroc_pair: sqlroc_counted_on(sqlroc_pair[1], sqlroc_pair[2])
+));
+
+-- The running sums. Doubling would go over a million items 20 times, which is several times the work of the rest of
+-- an aggregate. So only the totals of sixteens (fours of fours) are doubled, which takes a fifth of the time.
+CREATE OR REPLACE MACRO sqlroc_list_sums(items) AS
+list_transform([sqlroc_list_fours(items)], lambda sqlroc_fours:
+    list_transform([sqlroc_list_fours(sqlroc_list_totals(sqlroc_fours))], lambda sqlroc_sixteens:
+        sqlroc_list_spread(
+            sqlroc_fours,
+            sqlroc_list_spread(sqlroc_sixteens, sqlroc_list_doubled(sqlroc_list_totals(sqlroc_sixteens))))
+    )[1]
+)[1];
+
+-- A case's score, or NULL if it has no label or no weight.
+CREATE OR REPLACE MACRO sqlroc_usable_score(one) AS
+CASE WHEN one['is_pos'] IS NOT NULL AND one['weight'] > 0 THEN one['score'] END;
+
+-- A case's weight, below 0 for a negative.
+CREATE OR REPLACE MACRO sqlroc_signed_weight(one) AS one['weight'] * (2 * CAST(one['is_pos'] AS TINYINT) - 1);
+
+-- The usable cases' scores from the highest down, and their signed weights. Numbers sort much faster than structs.
+CREATE OR REPLACE MACRO sqlroc_list_sorted(cases) AS
+list_transform([cases], lambda sqlroc_cases:
+    list_transform([list_transform(sqlroc_cases, lambda sqlroc_c: sqlroc_usable_score(sqlroc_c))], lambda sqlroc_scores:
+        list_transform(
+            -- The places of the scores that are not NULL, in order.
+            [list_resize(list_grade_up(sqlroc_scores, 'DESC', 'NULLS LAST'), list_count(sqlroc_scores))],
+            lambda sqlroc_order: {
+                'scores': list_select(sqlroc_scores, sqlroc_order),
+                'weights': list_select(
+                    list_transform(sqlroc_cases, lambda sqlroc_c: sqlroc_signed_weight(sqlroc_c)), sqlroc_order)
+            }
+        )[1]
+    )[1]
+)[1];
+
+-- Whether a place ends a run of equal scores.
 CREATE OR REPLACE MACRO sqlroc_list_is_end(scores, place) AS scores[place] IS DISTINCT FROM scores[place + 1];
 
 -- The scores, tp and fp at the end of each run of equal scores.
@@ -145,6 +156,8 @@ CREATE OR REPLACE MACRO sqlroc_at(counts, point) AS coalesce(counts[point], 0);
 -- What a point adds to a count.
 CREATE OR REPLACE MACRO sqlroc_added(counts, point) AS counts[point] - sqlroc_at(counts, point - 1);
 
+-- The AUC. Each point's new positives lose to the negatives above them, and half to those that tie: twice that is
+-- summed. Replaceable: takes the list of sqlroc_cases, and gives the area, or NULL without both classes.
 CREATE OR REPLACE MACRO sqlroc_kernel_auc(cases) AS
 list_transform([sqlroc_list_sweep(cases)], lambda sqlroc_s: list_transform(
     [sqlroc_list_total(list_transform(
@@ -155,6 +168,7 @@ list_transform([sqlroc_list_sweep(cases)], lambda sqlroc_s: list_transform(
         sqlroc_s['n_pos'], sqlroc_s['n_neg'])
 )[1])[1];
 
+-- Replaceable: takes the list of sqlroc_cases, and gives the mean precision at the positives, or NULL without any.
 CREATE OR REPLACE MACRO sqlroc_kernel_average_precision(cases) AS
 list_transform([sqlroc_list_sweep(cases)],
     lambda sqlroc_s: CASE WHEN sqlroc_s['n_pos'] > 0 THEN least(1, sqlroc_list_total(list_transform(
@@ -162,6 +176,8 @@ list_transform([sqlroc_list_sweep(cases)],
     * sqlroc_precision(sqlroc_tp, sqlroc_s['fp'][sqlroc_i])
 )) / sqlroc_s['n_pos']) END)[1];
 
+-- Replaceable: takes the list of sqlroc_cases, and gives the widest gap between tpr and fpr, or NULL without both
+-- classes.
 CREATE OR REPLACE MACRO sqlroc_kernel_ks(cases) AS
 list_transform([sqlroc_list_sweep(cases)], lambda sqlroc_s: list_max(list_transform(
     sqlroc_s['tp'],
@@ -169,7 +185,8 @@ list_transform([sqlroc_list_sweep(cases)], lambda sqlroc_s: list_max(list_transf
         sqlroc_ratio(sqlroc_tp, sqlroc_s['n_pos']) - sqlroc_ratio(sqlroc_s['fp'][sqlroc_i], sqlroc_s['n_neg']))
 )))[1];
 
--- The first threshold whose cost ties with the least, as in sqlroc_pick.
+-- The first threshold whose cost ties with the least, as in sqlroc_pick. The costs begin with the origin's, which has
+-- no score and the threshold infinity.
 CREATE OR REPLACE MACRO sqlroc_list_cheapest(sweep, cost_fp, cost_fn) AS
 list_transform(
     [list_transform(
@@ -186,6 +203,8 @@ list_transform(
     )[1]
 )[1];
 
+-- Replaceable: takes the list of sqlroc_cases and the cost of each kind of error, and gives the highest threshold of
+-- least cost, or NULL without a usable case.
 CREATE OR REPLACE MACRO sqlroc_kernel_cheapest(cases, cost_fp, cost_fn) AS
 list_transform(
     [{'sweep': sqlroc_list_sweep(cases), 'fp': cost_fp, 'fn': cost_fn}],
@@ -194,13 +213,15 @@ list_transform(
 )[1];
 
 -- Youden's threshold is the cheapest if each error costs the other class's size.
+-- Replaceable: takes the list of sqlroc_cases, and gives that threshold, or NULL without both classes.
 CREATE OR REPLACE MACRO sqlroc_kernel_youden(cases) AS
 list_transform([sqlroc_list_sweep(cases)], lambda sqlroc_s:
     CASE WHEN sqlroc_s['n_pos'] > 0 AND sqlroc_s['n_neg'] > 0
         THEN sqlroc_list_cheapest(sqlroc_s, sqlroc_s['n_pos'], sqlroc_s['n_neg']) END
 )[1];
 
--- The origin and each distinct score, as a list of (threshold, tp, fp).
+-- Replaceable: takes the list of sqlroc_cases, and gives a list of (threshold, tp, fp), for the origin and then each
+-- distinct score.
 CREATE OR REPLACE MACRO sqlroc_kernel_points(cases) AS
 list_transform([sqlroc_list_sweep(cases, is_whole := true)], lambda sqlroc_s: list_transform(
     range(len(sqlroc_s['scores']) + 1),
@@ -210,7 +231,7 @@ list_transform([sqlroc_list_sweep(cases, is_whole := true)], lambda sqlroc_s: li
     }
 ))[1];
 
--- Turns a threshold without naming it twice.
+-- sqlroc_turn, with the threshold written once, so that it is computed once. Adding 0 makes -0 into 0.
 CREATE OR REPLACE MACRO sqlroc_turn_once(threshold, lower_is_positive) AS
 threshold * CASE WHEN CAST(lower_is_positive AS VARCHAR) = 'true' THEN -1 ELSE 1 END + 0;
 

@@ -39,6 +39,7 @@ CAST(coalesce(
     4
 ) AS TINYINT);
 
+-- sqlroc_check_case, and that the score is a probability where the threshold was left out.
 CREATE OR REPLACE MACRO sqlroc_check_case_at(label, score, threshold, weight, lower_is_positive) AS
 CASE WHEN sqlroc_check_case(label, score, weight, lower_is_positive)
     THEN sqlroc_check_scale('threshold',
@@ -61,6 +62,7 @@ list_transform(
         'model': sqlroc_count_model(weight)
     }],
     lambda sqlroc_in: CASE WHEN sqlroc_in['model'] IS NOT NULL THEN list_transform(
+        -- The cells of tp, fp, fn, tn and the missing rows, in the order that sqlroc_confusion takes them.
         [list_transform([3, 1, 2, 0, 4]::TINYINT[], lambda sqlroc_cell: sqlroc_like(
             coalesce(sqlroc_in['counted'][sqlroc_cell], 0) + sqlroc_list_total(list_transform(
                 sqlroc_in['weighed'],

@@ -27,6 +27,7 @@ list_transform(
     }],
     lambda sqlroc_in: CASE WHEN sqlroc_in['model'] IS NOT NULL
         THEN list_transform([sqlroc_in['points'][-1]], lambda sqlroc_all: list_transform(
+        -- The last point holds the classes' totals. Adding 0 makes a threshold of -0 into 0.
         sqlroc_in['points'],
         lambda sqlroc_p, sqlroc_i: sqlroc_roc_point(
             sqlroc_i - 1, sqlroc_p['threshold'] * sqlroc_in['sign'] + 0,
