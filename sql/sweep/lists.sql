@@ -108,46 +108,28 @@ list_transform([cases], lambda sqlroc_cases:
 )[1];
 
 -- Whether a place ends a run of equal scores.
-CREATE OR REPLACE MACRO sqlroc_list_is_end(scores, place) AS scores[place] IS DISTINCT FROM scores[place + 1];
+-- The last place of each run of equal scores.
+CREATE OR REPLACE MACRO sqlroc_list_ends(scores) AS
+list_filter(range(1, len(scores) + 1), lambda sqlroc_i: scores[sqlroc_i] IS DISTINCT FROM scores[sqlroc_i + 1]);
 
--- The scores, tp and fp at the end of each run of equal scores.
-CREATE OR REPLACE MACRO sqlroc_list_every_point(scores, weights) AS
-list_transform(
-    [list_filter(range(1, len(scores) + 1), lambda sqlroc_i: sqlroc_list_is_end(scores, sqlroc_i))],
-    lambda sqlroc_ends: [
-        list_select(scores, sqlroc_ends),
-        list_select(sqlroc_list_sums(list_transform(weights, lambda sqlroc_w: greatest(sqlroc_w, 0))), sqlroc_ends),
-        list_select(sqlroc_list_sums(list_transform(weights, lambda sqlroc_w: greatest(-sqlroc_w, 0))), sqlroc_ends)
-    ]
-)[1];
+-- A class's weight up to each of the places: the positives' for a sign of 1, and the negatives' for -1.
+CREATE OR REPLACE MACRO sqlroc_list_counts(weights, sign, places) AS
+list_select(sqlroc_list_sums(list_transform(weights, lambda sqlroc_w: greatest(sign * sqlroc_w, 0))), places);
 
--- The same just before and at each positive, and at the last row. Without ties and weights, these need no sums.
-CREATE OR REPLACE MACRO sqlroc_list_corners(scores, weights) AS
-list_transform(
-    [list_append(flatten(list_transform(
-        list_where(range(1, len(weights) + 1), list_transform(weights, lambda sqlroc_w: sqlroc_w > 0)),
-        lambda sqlroc_place: [sqlroc_place - 1, sqlroc_place])), len(weights))],
-    lambda sqlroc_ends: [
-        list_select(scores, sqlroc_ends),
-        list_transform(sqlroc_ends, lambda sqlroc_end, sqlroc_i: CAST(sqlroc_i >> 1 AS DOUBLE)),
-        list_transform(sqlroc_ends, lambda sqlroc_end, sqlroc_i: CAST(sqlroc_end - (sqlroc_i >> 1) AS DOUBLE))
-    ]
-)[1];
-
--- The sweep, as three lists: scores from the highest down, and tp and fp there. Also n_pos and n_neg.
-CREATE OR REPLACE MACRO sqlroc_list_sweep(cases, is_whole := false) AS
-list_transform(
-    list_transform([sqlroc_list_sorted(cases)], lambda sqlroc_sorted: CASE
-        WHEN is_whole OR list_contains(list_transform(
-            sqlroc_sorted['weights'],
-            lambda sqlroc_w, sqlroc_i: abs(sqlroc_w) = 1 AND sqlroc_list_is_end(sqlroc_sorted['scores'], sqlroc_i)
-        ), false) THEN sqlroc_list_every_point(sqlroc_sorted['scores'], sqlroc_sorted['weights'])
-        ELSE sqlroc_list_corners(sqlroc_sorted['scores'], sqlroc_sorted['weights'])
-    END),
-    lambda sqlroc_lists: {
-        'scores': sqlroc_lists[1], 'tp': sqlroc_lists[2], 'fp': sqlroc_lists[3],
-        'n_pos': coalesce(sqlroc_lists[2][-1], 0), 'n_neg': coalesce(sqlroc_lists[3][-1], 0)
-    }
+-- The sweep, as three lists: the distinct scores from the highest down, and tp and fp there. Also n_pos and n_neg.
+CREATE OR REPLACE MACRO sqlroc_list_sweep(cases) AS
+list_transform([sqlroc_list_sorted(cases)], lambda sqlroc_sorted:
+    list_transform(
+        list_transform([sqlroc_list_ends(sqlroc_sorted['scores'])], lambda sqlroc_ends: {
+            'scores': list_select(sqlroc_sorted['scores'], sqlroc_ends),
+            'tp': sqlroc_list_counts(sqlroc_sorted['weights'], 1, sqlroc_ends),
+            'fp': sqlroc_list_counts(sqlroc_sorted['weights'], -1, sqlroc_ends)
+        }),
+        lambda sqlroc_lists: {
+            'scores': sqlroc_lists['scores'], 'tp': sqlroc_lists['tp'], 'fp': sqlroc_lists['fp'],
+            'n_pos': sqlroc_at(sqlroc_lists['tp'], -1), 'n_neg': sqlroc_at(sqlroc_lists['fp'], -1)
+        }
+    )[1]
 )[1];
 
 -- The count at a point; the origin is point 0.
@@ -223,7 +205,7 @@ list_transform([sqlroc_list_sweep(cases)], lambda sqlroc_s:
 -- Replaceable: takes the list of sqlroc_cases, and gives a list of (threshold, tp, fp), for the origin and then each
 -- distinct score.
 CREATE OR REPLACE MACRO sqlroc_kernel_points(cases) AS
-list_transform([sqlroc_list_sweep(cases, is_whole := true)], lambda sqlroc_s: list_transform(
+list_transform([sqlroc_list_sweep(cases)], lambda sqlroc_s: list_transform(
     range(len(sqlroc_s['scores']) + 1),
     lambda sqlroc_i: {
         'threshold': coalesce(sqlroc_s['scores'][sqlroc_i], sqlroc_infinity()),
