@@ -18,11 +18,12 @@ WITH by_score AS (
 ),
 swept AS (
     SELECT
-        *, row_number() OVER sorted AS place, sum(pos) OVER down AS tp, sum(neg) OVER down AS fp,
-        sum(neg_squares) OVER down AS fp_squares, sum(missing) OVER whole AS n_missing,
-        sum(pos) OVER whole AS n_pos, sum(pos_count) OVER whole AS pos_rows,
-        sum(neg) OVER whole AS n_neg, sum(neg_count) OVER whole AS neg_rows,
-        sum(pos_squares) OVER whole AS all_pos_squares, sum(neg_squares) OVER whole AS all_neg_squares
+        *, row_number() OVER sorted AS place, sum(neg_squares) OVER down AS fp_squares,
+        sqlroc_count(sum(pos) OVER down) AS tp, sqlroc_count(sum(neg) OVER down) AS fp,
+        sqlroc_count(sum(pos) OVER whole) AS n_pos, sqlroc_count(sum(neg) OVER whole) AS n_neg,
+        sqlroc_count(sum(missing) OVER whole) AS n_missing,
+        sum(pos_count) OVER whole AS pos_rows, sum(pos_squares) OVER whole AS all_pos_squares,
+        sum(neg_count) OVER whole AS neg_rows, sum(neg_squares) OVER whole AS all_neg_squares
     FROM by_score
     WINDOW sorted AS (PARTITION BY grp ORDER BY score DESC NULLS LAST),
         down AS (sorted ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW),

@@ -1,16 +1,14 @@
 """Areas under the curves, and a model in one row."""
 
+from typing import Unpack
+
 import polars as pl
 
 from sqlroc.functions.arguments import (
     DEFAULT_THRESHOLD,
     AucMethod,
-    Connection,
     Data,
-    Direction,
-    Keys,
-    Labels,
-    Number,
+    Options,
     Outcome,
     Scores,
     WeightKind,
@@ -23,13 +21,7 @@ def auc(
     data: Data,
     label: Outcome,
     score: Scores,
-    *,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """The area under the ROC curve: the chance that a positive outranks a negative, a tie counting half.
 
@@ -61,13 +53,7 @@ def average_precision(
     data: Data,
     label: Outcome,
     score: Scores,
-    *,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """The step-wise area under the precision-recall curve.
 
@@ -96,13 +82,7 @@ def partial_auc(
     label: Outcome,
     score: Scores,
     max_fpr: float,
-    *,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """The area under the ROC curve up to a false positive rate: raw, and standardized (McClish).
 
@@ -137,12 +117,7 @@ def model_summary(
     level: float = 0.95,
     weight_kind: WeightKind | None = None,
     method: AucMethod = "adjusted",
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """A model's headline figures in one row, beside the accuracy of always guessing the larger class.
 

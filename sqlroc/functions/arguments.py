@@ -4,7 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable, Iterable
 from datetime import date
-from typing import Annotated, Any, Literal, ParamSpec, TypeAlias
+from typing import Annotated, Any, Literal, ParamSpec, TypeAlias, TypedDict
 
 import polars as pl
 
@@ -43,16 +43,40 @@ Rule: TypeAlias = Literal["youden", "corner", "min_cost", "best"]
 Parameters = ParamSpec("Parameters")
 
 
+class Options(TypedDict, total=False):
+    """The keywords that most functions share. `declared` writes them out in the signature that `help` shows."""
+
+    positive: Labels | None
+    negative: Labels | None
+    group_by: Keys
+    weight: Number | None
+    lower_is_positive: Direction
+    con: Connection | None
+
+
+_DEFAULTS = {"group_by": (), "lower_is_positive": False}
+_OPTIONS = [
+    inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=_DEFAULTS.get(name), annotation=kind)
+    for name, kind in Options.__annotations__.items()
+]
+
+
 def declared(**traits: Any) -> Callable[[Callable[Parameters, pl.DataFrame]], Callable[Parameters, pl.DataFrame]]:
     """Makes a signature call the table macro of its name. `traits` are the fields of `Declaration`."""
 
     def decorate(signature: Callable[Parameters, pl.DataFrame]) -> Callable[Parameters, pl.DataFrame]:
-        declaration, parameters = declare(signature, **traits), inspect.signature(signature)
+        parameters = inspect.signature(signature)
+        *own, last = parameters.parameters.values()
+        if last.kind is last.VAR_KEYWORD:
+            parameters = vars(signature)["__signature__"] = parameters.replace(parameters=own + _OPTIONS)
+        declaration = declare(signature, **traits)
 
         @functools.wraps(signature)
         def function(*positional: Parameters.args, **named: Parameters.kwargs) -> pl.DataFrame:
-            signature(*positional, **named)  # Python's own message for a missing or unknown argument
-            given = parameters.bind(*positional, **named)
+            try:
+                given = parameters.bind(*positional, **named)
+            except TypeError as error:
+                raise TypeError(f"{signature.__name__}() {error}") from None
             given.apply_defaults()
             return call(declaration, given.arguments)
 

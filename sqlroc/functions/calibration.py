@@ -1,22 +1,11 @@
 """Whether scores are the probabilities that they claim to be."""
 
 from collections.abc import Iterable
+from typing import Unpack
 
 import polars as pl
 
-from sqlroc.functions.arguments import (
-    Connection,
-    Data,
-    Direction,
-    Keys,
-    Labels,
-    Number,
-    Outcome,
-    Scores,
-    Strategy,
-    WeightKind,
-    declared,
-)
+from sqlroc.functions.arguments import Data, Options, Outcome, Scores, Strategy, WeightKind, declared
 
 
 @declared()
@@ -30,12 +19,7 @@ def calibration_table(
     edges: Iterable[float] | None = None,
     level: float = 0.95,
     weight_kind: WeightKind | None = None,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """The mean score beside the observed rate of positives and its interval, in bins.
 
@@ -72,13 +56,7 @@ def calibration_summary(
     bins: int = 10,
     strategy: Strategy = "quantile",
     weight_kind: WeightKind | None = None,
-    *,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """Whether the scores are the probabilities that they claim to be, in one row.
 
@@ -112,13 +90,7 @@ def isotonic_calibration(
     data: Data,
     label: Outcome,
     score: Scores,
-    *,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """The isotonic fit, which turns scores of any scale into probabilities.
 

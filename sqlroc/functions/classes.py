@@ -7,16 +7,7 @@ import polars as pl
 
 from sqlroc.catalog.names import listed, name_of
 from sqlroc.errors import SqlrocError
-from sqlroc.functions.arguments import (
-    Class,
-    Connection,
-    Data,
-    Keys,
-    Label,
-    Number,
-    Numbers,
-    declared,
-)
+from sqlroc.functions.arguments import Class, Connection, Data, Keys, Label, Number, Numbers, declared
 
 
 def _classes_from_names(arguments: dict[str, Any]) -> None:

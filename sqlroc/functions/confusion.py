@@ -1,6 +1,7 @@
 """The confusion matrix, at one threshold or many."""
 
 from collections.abc import Iterable
+from typing import Unpack
 
 import polars as pl
 
@@ -8,18 +9,7 @@ from sqlroc.catalog.declarations import constant
 from sqlroc.catalog.quoting import macro_call
 from sqlroc.connections.sessions import session
 from sqlroc.errors import translated_errors
-from sqlroc.functions.arguments import (
-    DEFAULT_THRESHOLD,
-    Connection,
-    Data,
-    Direction,
-    Keys,
-    Labels,
-    Number,
-    Outcome,
-    Scores,
-    declared,
-)
+from sqlroc.functions.arguments import DEFAULT_THRESHOLD, Data, Options, Outcome, Scores, declared
 
 
 @declared()
@@ -28,13 +18,7 @@ def confusion_at(
     label: Outcome,
     score: Scores,
     threshold: float = DEFAULT_THRESHOLD,
-    *,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """The confusion matrix and its metrics. A score equal to the threshold is flagged.
 
@@ -79,12 +63,7 @@ def threshold_sweep(
     thresholds: Iterable[float] | None = None,
     *,
     max_points: int | None = None,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """The columns of `confusion_at` at every distinct score, or at each listed threshold.
 

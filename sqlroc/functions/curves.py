@@ -1,23 +1,11 @@
 """Curves and tables over the thresholds."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, Unpack
 
 import polars as pl
 
-from sqlroc.functions.arguments import (
-    Connection,
-    Cost,
-    Data,
-    Direction,
-    Key,
-    Keys,
-    Labels,
-    Number,
-    Outcome,
-    Scores,
-    declared,
-)
+from sqlroc.functions.arguments import Cost, Data, Key, Options, Outcome, Scores, declared
 
 
 @declared()
@@ -26,13 +14,7 @@ def roc_points(
     label: Outcome,
     score: Scores,
     max_points: int | None = None,
-    *,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """The ROC curve: the origin, then a point for each distinct score, or at most `max_points` of them.
 
@@ -72,12 +54,7 @@ def cost_curve(
     max_points: int | None = None,
     *,
     thresholds: Iterable[float] | None = None,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """Total cost, mean cost and profit at every threshold. Thinning keeps the cheapest point.
 
@@ -111,13 +88,7 @@ def cost_ratio_curves(
     label: Outcome,
     score: Scores,
     max_points: int = 100,
-    *,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """A cost curve for each of ten ratios, where a false positive costs 1 and a false negative that much.
 
@@ -149,13 +120,7 @@ def pr_points(
     label: Outcome,
     score: Scores,
     max_points: int | None = None,
-    *,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """The precision-recall curve, on the points of `roc_points`.
 
@@ -187,12 +152,7 @@ def gains_table(
     bins: int = 10,
     *,
     edges: Iterable[float] | None = None,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """Gain and lift from the highest scores down, in bins of equal size. Tied scores stay in one bin.
 
@@ -226,13 +186,7 @@ def decision_curve(
     label: Outcome,
     score: Scores,
     thresholds: Iterable[float] | None = None,
-    *,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """Net benefit at each threshold, by default 0.01 to 0.99, beside that of flagging everyone.
 
@@ -262,13 +216,7 @@ def roc_hull(
     label: Outcome,
     score: Scores,
     model: Key | None = None,
-    *,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """The convex hull over several score columns, or over the values of `model`: which is best, and where.
 
@@ -300,13 +248,7 @@ def roc_average(
     fold: Key,
     method: Literal["vertical", "threshold"] = "vertical",
     steps: int = 100,
-    *,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """The mean ROC curve over folds, with standard deviations.
 

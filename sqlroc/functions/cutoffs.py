@@ -1,5 +1,7 @@
 """Choosing a cutoff, and using it."""
 
+from typing import Unpack
+
 import polars as pl
 
 from sqlroc.functions.arguments import (
@@ -7,12 +9,10 @@ from sqlroc.functions.arguments import (
     Cost,
     Cutoffs,
     Data,
-    Direction,
     Key,
     Keys,
-    Labels,
-    Number,
     Objective,
+    Options,
     Outcome,
     Score,
     Scores,
@@ -26,13 +26,7 @@ def corner_cutoff(
     data: Data,
     label: Outcome,
     score: Scores,
-    *,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """The threshold nearest to sensitivity = specificity = 1.
 
@@ -73,12 +67,7 @@ def best_cutoff(
     *,
     confidence: float | None = None,
     weight_kind: WeightKind | None = None,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """The threshold that maximises a metric under all of the constraints at once.
 
@@ -128,13 +117,7 @@ def compare_cutoffs(
     cost_fn: Cost | None = None,
     cost_tp: Cost = 0,
     cost_tn: Cost = 0,
-    *,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """The cutoffs of the usual rules side by side, each with what it would cost.
 
@@ -174,13 +157,7 @@ def review_band(
     cost_fn: Cost,
     cost_review: Cost,
     max_reviewed: float | None = None,
-    *,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """The cheapest pair of cutoffs when the rows between them go to a reviewer who decides rightly.
 
@@ -245,13 +222,7 @@ def youden_cutoff(
     data: Data,
     label: Outcome,
     score: Scores,
-    *,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """The threshold that maximises sensitivity + specificity - 1; of equal ones, that which flags fewest.
 
@@ -294,12 +265,7 @@ def min_cost_cutoff(
     max_flagged: float | None = None,
     *,
     max_flag_rate: float = 1,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """The cheapest threshold that flags at most `max_flagged` rows.
 
@@ -347,13 +313,7 @@ def share_budget(
     cost_fn: Cost,
     cost_tp: Cost = 0,
     cost_tn: Cost = 0,
-    *,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """A cutoff for each value of `across`, which together flag at most `max_flagged` rows and cost little.
 

@@ -1,6 +1,6 @@
 """Where a model goes wrong."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import polars as pl
 
@@ -13,7 +13,7 @@ from sqlroc.functions.arguments import (
     Direction,
     Keys,
     Labels,
-    Number,
+    Options,
     Outcome,
     Scores,
     WeightKind,
@@ -73,12 +73,7 @@ def error_slices(
     level: float = 0.95,
     cost_fp: Cost | None = None,
     cost_fn: Cost | None = None,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """The errors by each value or range of the `features`; the slices most surely worse than the rest come first.
 

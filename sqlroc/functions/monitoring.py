@@ -1,5 +1,7 @@
 """After a cutoff ships: how it does, and whether the model or its scores have changed."""
 
+from typing import Unpack
+
 import polars as pl
 
 from sqlroc.functions.arguments import (
@@ -14,6 +16,7 @@ from sqlroc.functions.arguments import (
     Keys,
     Labels,
     Number,
+    Options,
     Outcome,
     Reference,
     Scores,
@@ -86,13 +89,7 @@ def compare_groups(
     level: float = 0.95,
     method: AucMethod = "adjusted",
     weight_kind: WeightKind | None = None,
-    *,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """Whether the model does worse on one value of `across` than on the reference: for drift, and for fairness.
 

@@ -1,6 +1,6 @@
 """Intervals, tests, and whether a cutoff holds on new rows."""
 
-from typing import Literal
+from typing import Literal, Unpack
 
 import polars as pl
 
@@ -10,11 +10,11 @@ from sqlroc.functions.arguments import (
     Connection,
     Cost,
     Data,
-    Direction,
     Key,
     Keys,
     Labels,
     Number,
+    Options,
     Outcome,
     Rule,
     Scores,
@@ -33,12 +33,7 @@ def auc_ci(
     weight_kind: WeightKind | None = None,
     *,
     method: AucMethod = "adjusted",
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """The AUC with its interval. Give `cluster` where several rows come from one patient or customer.
 
@@ -73,13 +68,7 @@ def average_precision_ci(
     score: Scores,
     level: float = 0.95,
     weight_kind: WeightKind | None = None,
-    *,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """The average precision with its interval.
 
@@ -163,12 +152,7 @@ def confusion_ci(
     cluster: Key | None = None,
     prevalence: float | None = None,
     method: Literal["adjusted", "wilson"] = "adjusted",
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """The rates, likelihood ratios and odds ratio at one threshold, each with its interval.
 
@@ -261,12 +245,7 @@ def validate_cutoff(
     max_flag_rate: float = 1,
     confidence: float | None = None,
     weight_kind: WeightKind | None = None,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """For each fold: the threshold that the rule chooses on the other or earlier folds, and how it does on this one.
 
@@ -325,12 +304,7 @@ def bootstrap_cutoff(
     min_precision: float = 0,
     max_flagged: float | None = None,
     max_flag_rate: float = 1,
-    positive: Labels | None = None,
-    negative: Labels | None = None,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
     """A rule's threshold with a bootstrap interval, and its apparent and out-of-bag value.
 
