@@ -72,7 +72,7 @@ def columns(query, tables, macros):
     joined = [join.this for source in sources(query) for join in source.args.get("joins") or []]
     names = set()
     for each in query.selects:
-        if each.is_star or (each.find(exp.Columns) and each.find(exp.Star)):
+        if each.is_star or (not each.alias and each.find(exp.Columns) and each.find(exp.Star)):
             read = [source for source in sources(query) + joined if each.text("table") in ("", source.alias_or_name)]
             left_out = {column.name for column in each.find(exp.Star).args.get("except_") or []}
             names |= set().union(*(source_columns(source, tables, macros) for source in read)) - left_out
@@ -150,5 +150,5 @@ def test_no_stand_in_has_lost_its_default():
     """A macro without a default is a tool of other stand-ins, or replaces a function of DuckDB's. So it is called."""
     stand_ins = [macro for each in FILES.values() for macro in each]
     python = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "sqlroc").rglob("*.py"))
-    called = set(re.findall(r"(\w+)\(", python)).union(*(macro.calls for macro in [*all_macros(), *stand_ins]))
+    called = set(re.findall(r'(\w+)[("]', python)).union(*(macro.calls for macro in [*all_macros(), *stand_ins]))
     assert {macro.name for macro in stand_ins} <= called | DEFAULTS.keys()

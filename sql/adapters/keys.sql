@@ -9,6 +9,8 @@ CASE
     ELSE TRY_CAST(names AS VARCHAR[])
 END;
 
+CREATE OR REPLACE MACRO sqlroc_is_grouped(group_by) AS len(sqlroc_names(group_by)) > 0;
+
 -- Whether the setting default_collation is on, under which DuckDB may take 'a' for 'A'.
 CREATE OR REPLACE MACRO sqlroc_is_collated() AS current_setting('default_collation') <> '';
 

@@ -20,7 +20,7 @@ CREATE OR REPLACE MACRO sqlroc_hull_candidates(input_rows) AS TABLE
 WITH placed AS (
     -- A step that adds no positive cannot end at a vertex.
     SELECT grp, score, sqlroc_reached(fp, n_neg) AS x, sqlroc_reached(tp, n_pos) AS y
-    FROM sqlroc_corners(input_rows)
+    FROM sqlroc_corners(input_rows, by_number := true)
     WHERE weight > 0 AND n_neg > 0
 )
 FROM sqlroc_sifted('placed');

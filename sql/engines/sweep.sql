@@ -7,7 +7,7 @@ SELECT sqlroc_splitter(12 + CASE WHEN sqlroc_is_constant(n_opened) THEN least(2,
 
 -- One reading, and one window over the distinct scores. A point without a positive has the weight 0, and stands in
 -- for the origin. Where every use of by_score reads the same columns, `missing` among them, Spark computes it once.
-CREATE OR REPLACE MACRO sqlroc_corners(input_rows) AS TABLE
+CREATE OR REPLACE MACRO sqlroc_corners(input_rows, by_number := false) AS TABLE
 WITH by_score AS (
     SELECT
         grp, score, sqlroc_total(pos) AS pos, sqlroc_total(neg) AS neg, sqlroc_total(missing) AS missing,

@@ -1,6 +1,6 @@
 -- The corners of a frame's rows, as NumPy counted them into sqlroc_counted.
 
-CREATE OR REPLACE MACRO sqlroc_corners(input_rows) AS TABLE
+CREATE OR REPLACE MACRO sqlroc_corners(input_rows, by_number := false) AS TABLE
 SELECT
     grp, score, pos AS weight, pos, neg, tp, fp, n_pos - tp AS fn, 2 * fp - neg AS twice_lost,
     pos AS pos_squares, neg AS neg_squares, fp AS fp_squares, true AS is_unweighted, n_missing, n_pos, n_neg,

@@ -38,8 +38,8 @@ balanced AS (
         ) AS n_bins
     FROM counted CROSS JOIN sqlroc_given AS given
 )
--- Ordinary scores span about 16 doublings, each of which holds 2^(digits - 1) bins.
-SELECT sqlroc_splitter(1 + round(log2(greatest(n_bins / 16, 2)))) AS splitter FROM balanced;
+-- The bulk of ordinary scores spans about 4 doublings, each of which holds 2^(digits - 1) bins.
+SELECT sqlroc_splitter(1 + round(log2(greatest(n_bins / 4, 2)))) AS splitter FROM balanced;
 
 CREATE OR REPLACE MACRO sqlroc_with_bins(kept_rows, bin_scale) AS TABLE
 SELECT r.*, sqlroc_blind_bin(score, splitter) AS score_bin
@@ -49,12 +49,12 @@ FROM query_table(kept_rows) AS r CROSS JOIN query_table(bin_scale);
 CREATE OR REPLACE MACRO sqlroc_bin_steps(binned_rows) AS TABLE
 WITH by_class AS (
     SELECT
-        grp, score_bin, is_pos, is_float, min(score) AS score, max(score) AS high, sqlroc_total(weight) AS n,
-        sqlroc_total(cost_flagged) AS if_flagged, sqlroc_total(cost_passed) AS if_passed,
+        grp, score_bin, is_pos, min(score) AS score, max(score) AS high, bool_or(is_float) AS is_float,
+        sqlroc_total(weight) AS n, sqlroc_total(cost_flagged) AS if_flagged, sqlroc_total(cost_passed) AS if_passed,
         sqlroc_total(cost_reviewed) AS if_reviewed, sum(sqlroc_upside(cost_flagged, cost_passed)) AS upside,
         sum(sqlroc_gains(cost_flagged, cost_passed)) AS gains
     FROM query_table(binned_rows)
-    GROUP BY grp, score_bin, is_pos, is_float
+    GROUP BY grp, score_bin, is_pos
 )
 SELECT
     grp, score_bin AS bin, min(score) AS score, max(high) AS high, bool_or(is_float) AS is_float,
@@ -99,12 +99,20 @@ WITH judged_bins AS MATERIALIZED (
     SELECT is_wanted AS is_open, * EXCLUDE (is_wanted) FROM sqlroc_narrow_verdicts(verdicts)
 ),
 opened_rows AS (FROM sqlroc_opened_rows(binned_rows, 'judged_bins')),
+opened_steps AS (FROM sqlroc_row_steps('opened_rows')),
+closed_steps AS (
+    -- An open bin stays without its score, so that its group still gets an origin.
+    SELECT * REPLACE (
+        CASE WHEN NOT is_open THEN score END AS score, CASE WHEN is_open THEN 0 ELSE missing END AS missing)
+    FROM judged_bins
+),
 mixed_steps AS (
-    FROM sqlroc_row_steps('opened_rows')
+    -- Each side is merged by itself, because DuckDB cannot spill an aggregate of a UNION to disk.
+    FROM sqlroc_merged('opened_steps') WHERE score < sqlroc_infinity()
     UNION ALL
-    SELECT * EXCLUDE (is_open, bin) FROM judged_bins WHERE NOT is_open
+    FROM sqlroc_merged('closed_steps')
 )
-FROM sqlroc_counts('mixed_steps');
+FROM sqlroc_sweep('mixed_steps');
 
 -- The whole plan, on rows that are kept already. `wanted` is the test for opening a bin: an expression of the columns
 -- of sqlroc_bin_points and of `given`.

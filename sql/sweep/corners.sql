@@ -68,6 +68,18 @@ SELECT
     1e0 AS pos_squares, CAST(neg AS DOUBLE) AS neg_squares, CAST(fp AS DOUBLE) AS fp_squares
 FROM counted;
 
+-- The same with a small number in place of each group, which sorts up to twice as fast. No filter on a group can pass.
+CREATE OR REPLACE MACRO sqlroc_ranked_by_number(plain_rows, totals) AS TABLE
+WITH numbered_totals AS MATERIALIZED (
+    SELECT CAST(row_number() OVER () AS UINTEGER) AS grp, t.grp AS real_grp, n_pos, n_neg FROM query_table(totals) AS t
+),
+numbered_rows AS (
+    SELECT t.grp, score, is_pos
+    FROM query_table(plain_rows) AS r JOIN numbered_totals AS t ON r.grp IS NOT DISTINCT FROM t.real_grp
+)
+SELECT c.* REPLACE (real_grp AS grp)
+FROM sqlroc_ranked_corners('numbered_rows', 'numbered_totals') AS c JOIN numbered_totals AS t ON c.grp = t.grp;
+
 -- The corners with their group's totals, and each group's origin. Each row takes its group from the side that was
 -- sorted for it, so that a filter on a group comes before the sort.
 CREATE OR REPLACE MACRO sqlroc_with_totals(corners, totals) AS TABLE
@@ -93,10 +105,11 @@ WITH sampled AS (
 SELECT n_rows > 4 * n_scores AS is_tied, NOT is_tied AND is_unweighted AS use_ranks
 FROM (SELECT count(*) AS n_rows, bool_and(weight = 1) AS is_unweighted FROM query_table(kept_rows)), sampled;
 
+-- by_number pays where there are groups. The functions that the BI views read do without, for the sake of their filters.
 -- Replaceable: takes checked rows, and gives each group's origin and corners.
 -- Columns: grp, score, weight, pos, neg, tp, fp, fn, twice_lost, pos_squares, neg_squares, fp_squares, n_pos, n_neg,
 -- n_missing, is_unweighted, pos_rows, neg_rows, all_pos_squares, all_neg_squares.
-CREATE OR REPLACE MACRO sqlroc_corners(input_rows) AS TABLE
+CREATE OR REPLACE MACRO sqlroc_corners(input_rows, by_number := false) AS TABLE
 WITH kept_rows AS MATERIALIZED (FROM sqlroc_narrow(input_rows)),
 chosen_plan AS MATERIALIZED (FROM sqlroc_corner_plan('kept_rows')),
 tied_rows AS (FROM kept_rows WHERE (SELECT is_tied FROM chosen_plan)),
@@ -111,8 +124,12 @@ weighed_rows AS NOT MATERIALIZED (
 class_totals AS MATERIALIZED (FROM sqlroc_class_totals('weighed_rows')),
 rows_to_rank AS (FROM kept_rows WHERE (SELECT use_ranks FROM chosen_plan)),
 rows_to_sum AS (FROM weighed_rows WHERE (SELECT NOT use_ranks FROM chosen_plan)),
+as_grouped AS (FROM sqlroc_ranked_corners('rows_to_rank', 'class_totals')),
+numbered AS (FROM sqlroc_ranked_by_number('rows_to_rank', 'class_totals')),
 found AS (
-    FROM sqlroc_summed_corners('rows_to_sum') UNION ALL FROM sqlroc_ranked_corners('rows_to_rank', 'class_totals')
+    FROM sqlroc_summed_corners('rows_to_sum')
+    UNION ALL
+    FROM query_table(CASE WHEN by_number THEN 'numbered' ELSE 'as_grouped' END)
 )
 FROM sqlroc_with_totals('found', 'class_totals');
 

@@ -107,7 +107,6 @@ list_transform([cases], lambda sqlroc_cases:
     )[1]
 )[1];
 
--- Whether a place ends a run of equal scores.
 -- The last place of each run of equal scores.
 CREATE OR REPLACE MACRO sqlroc_list_ends(scores) AS
 list_filter(range(1, len(scores) + 1), lambda sqlroc_i: scores[sqlroc_i] IS DISTINCT FROM scores[sqlroc_i + 1]);

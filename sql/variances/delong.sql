@@ -15,14 +15,14 @@ sqlroc_unbiased(
 
 -- The areas of each group, and the AUC's standard error.
 -- A negative's loss is made of the positives at or below it, so each corner adds its share to those above.
-CREATE OR REPLACE MACRO sqlroc_areas(input_rows) AS TABLE
+CREATE OR REPLACE MACRO sqlroc_areas(input_rows, by_number := false) AS TABLE
 WITH spread_corners AS (
     SELECT
         c.*, sqlroc_ratio(fp - neg / 2e0, n_neg) AS loss,
         sqlroc_spread(given.is_sampling, weight, pos_squares) AS own,
         sqlroc_spread(given.is_sampling, neg, neg_squares) AS tied,
         sqlroc_spread(given.is_sampling, fp - neg, fp_squares - neg_squares) AS above
-    FROM sqlroc_corners(input_rows) AS c CROSS JOIN sqlroc_given AS given
+    FROM sqlroc_corners(input_rows, by_number := by_number) AS c CROSS JOIN sqlroc_given AS given
 ),
 area_sums AS (
     SELECT

@@ -3,7 +3,7 @@ CREATE OR REPLACE MACRO auc(source, label, score, group_by := [], weight := 1, l
 WITH sqlroc_rows AS (FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive)),
 sqlroc_areas AS (
     SELECT grp, sqlroc_auc(c.weight, twice_lost, n_pos, n_neg) AS auc, n_pos, n_neg, n_missing
-    FROM sqlroc_corners('sqlroc_rows') AS c
+    FROM sqlroc_corners('sqlroc_rows', by_number := sqlroc_is_grouped(group_by)) AS c
     GROUP BY grp, n_pos, n_neg, n_missing
 ),
 sqlroc_result AS (SELECT grp, 0 AS place, auc, sqlroc_gini(auc) AS gini, n_pos, n_neg, n_missing FROM sqlroc_areas)

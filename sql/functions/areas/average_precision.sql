@@ -6,7 +6,7 @@ WITH sqlroc_rows AS (FROM sqlroc_input(source, label, score, group_by, weight, l
 sqlroc_result AS (
     SELECT
         grp, 0 AS place, sqlroc_average_precision(c.weight, tp, fp, n_pos) AS average_precision, n_pos, n_neg, n_missing
-    FROM sqlroc_corners('sqlroc_rows') AS c
+    FROM sqlroc_corners('sqlroc_rows', by_number := sqlroc_is_grouped(group_by)) AS c
     GROUP BY grp, n_pos, n_neg, n_missing
 )
 FROM sqlroc_output('sqlroc_result', group_by);

@@ -14,7 +14,7 @@ sqlroc_reached AS (
     SELECT
         c.*, given.max_fpr AS reach, greatest(reach * n_neg - fp, 0) AS beaten,
         sqlroc_clamp(reach * n_neg - (fp - neg), 0, neg) AS tied
-    FROM sqlroc_corners('sqlroc_rows') AS c CROSS JOIN sqlroc_given AS given
+    FROM sqlroc_corners('sqlroc_rows', by_number := sqlroc_is_grouped(group_by)) AS c CROSS JOIN sqlroc_given AS given
 ),
 sqlroc_areas AS (
     SELECT

@@ -1,6 +1,6 @@
 -- Each figure of each group with its own interval, and `size`: how many plain rows would estimate it as precisely.
-CREATE OR REPLACE MACRO sqlroc_group_figures(input_rows) AS TABLE
-WITH areas AS (FROM sqlroc_areas(input_rows)),
+CREATE OR REPLACE MACRO sqlroc_group_figures(input_rows, by_number) AS TABLE
+WITH areas AS (FROM sqlroc_areas(input_rows, by_number := by_number)),
 scored_rows AS (FROM sqlroc_with_unlabelled(input_rows)),
 decided AS (FROM sqlroc_decide('scored_rows', sqlroc_threshold(given.threshold), given.lower_is_positive)),
 cells AS (FROM sqlroc_cluster_cells('decided'))
@@ -50,7 +50,7 @@ sqlroc_rows AS NOT MATERIALIZED (
     CROSS JOIN sqlroc_given AS given
     WHERE sqlroc_check_weight_kind(given.weight_kind, r.weight)
 ),
-sqlroc_figures AS (FROM sqlroc_group_figures('sqlroc_rows')),
+sqlroc_figures AS (FROM sqlroc_group_figures('sqlroc_rows', NOT sqlroc_is_grouped(group_by))),
 sqlroc_parted_rows AS (FROM sqlroc_parted('sqlroc_rows', group_by)),
 sqlroc_parts AS (
     SELECT p.*, sqlroc_is_reference(across_value, given.reference) AS is_reference

@@ -53,7 +53,8 @@ CREATE OR REPLACE MACRO sqlroc_near_scores(parted_rows) AS TABLE
 WITH kept_rows AS NOT MATERIALIZED (
     SELECT part AS grp, grp AS outer_grp, across_value, score, weight FROM query_table(parted_rows)
 ),
-bin_scale AS MATERIALIZED (FROM sqlroc_bin_scale('kept_rows', given.bins)),
+-- Without drift the gap is nearly flat, and hundreds of bins could hold its widest.
+bin_scale AS MATERIALIZED (FROM sqlroc_bin_scale('kept_rows', greatest(given.bins, 1000))),
 binned_rows AS NOT MATERIALIZED (FROM sqlroc_with_bins('kept_rows', 'bin_scale')),
 bin_steps AS (
     SELECT

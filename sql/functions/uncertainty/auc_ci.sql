@@ -17,7 +17,7 @@ sqlroc_rows AS NOT MATERIALIZED (
     WHERE sqlroc_check_weight_kind(given.weight_kind, r.weight)
         AND sqlroc_check_cluster(given.is_clustered, is_pos, r.key)
 ),
-sqlroc_independent AS (FROM sqlroc_areas('sqlroc_rows')),
+sqlroc_independent AS (FROM sqlroc_areas('sqlroc_rows', by_number := sqlroc_is_grouped(group_by))),
 sqlroc_lost AS (FROM sqlroc_with_lost('sqlroc_rows')),
 sqlroc_clustered AS (
     SELECT

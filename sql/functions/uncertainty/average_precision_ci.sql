@@ -25,7 +25,7 @@ sqlroc_slopes AS (
         least(sqlroc_observations(given.is_sampling, n_pos, pos_rows),
             sqlroc_observations(given.is_sampling, n_neg, neg_rows))
         > 1 + 1e-9 AND n_neg > 0 AS has_variance
-    FROM sqlroc_corners('sqlroc_rows') AS c CROSS JOIN sqlroc_given AS given
+    FROM sqlroc_corners('sqlroc_rows', by_number := sqlroc_is_grouped(group_by)) AS c CROSS JOIN sqlroc_given AS given
 ),
 sqlroc_influences AS (
     -- A row moves the precision of every corner at or below it. `unit` is the weight of one positive here.
