@@ -163,3 +163,16 @@ def test_opening_bins_does_not_multiply_the_rows(call):
     with sqlroc.connect(config={"memory_limit": "300MB", "threads": 1, "temp_directory": ""}) as con:
         frame = large_case("continuous", n=20_000).with_columns(g=pl.int_range(pl.len()) % 100)
         assert sql(con, frame.with_columns(fold=pl.int_range(pl.len()) // 100 % 5), f"FROM {call}").height >= 100
+
+
+@pytest.mark.thorough
+@pytest.mark.skipif(duckdb.__version__.startswith("1."), reason="DuckDB 1.4 cannot spill every aggregate")
+def test_open_bins_and_grouped_views_spill_to_disk(tmp_path):
+    with sqlroc.connect(config={"memory_limit": "100MB", "threads": 2, "temp_directory": str(tmp_path)}) as con:
+        con.execute(
+            "CREATE VIEW flat AS SELECT i % 2 = 1 AS y, i / 4e6 AS s, i // 2 % 20 AS g FROM range(4000000) t(i)"
+        )
+        assert sqlroc.youden_cutoff("flat", "y", "s", con=con).select("tp", "fp").row(0) == (1, 0)
+        con.execute("CREATE VIEW parted AS SELECT s > 0.25 AS y, s, g FROM flat WHERE s < 0.5")
+        sqlroc.create_views(con, "parted", "y", "s", group_by="g")
+        assert con.execute("SELECT count(*), max(fp + fn) FROM parted_cutoffs").fetchall() == [(60, 0)]
