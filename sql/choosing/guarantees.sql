@@ -8,7 +8,7 @@ sqlroc_ratio(
     sign(sqlroc_double(min_recall)) + sign(sqlroc_double(min_specificity)) + sign(sqlroc_double(min_precision))
 );
 
--- The z that leaves alpha in one tail. The list has it computed once.
+-- The z that leaves alpha in one tail. The list of one item only makes DuckDB compute alpha once.
 CREATE OR REPLACE MACRO sqlroc_alpha_z(alpha) AS
 list_transform(
     [alpha], lambda sqlroc_alpha: CASE
@@ -26,7 +26,8 @@ CASE
         'given with min_recall, min_specificity or min_precision, which it guarantees.')
 END;
 
--- The tests count rows that were seen, so each row that they count must be one, or a whole number of them.
+-- The rows, checked for a guarantee. Its tests count observed rows, so in each class that they count, a weight must be
+-- 1 or a whole number of repeats.
 CREATE OR REPLACE MACRO sqlroc_countable(input_rows) AS TABLE
 SELECT r.*
 FROM query_table(input_rows) AS r CROSS JOIN sqlroc_given AS given
@@ -43,7 +44,8 @@ WHERE CASE
         || 'to guarantee its recall or specificity.')
 END;
 
--- The square of the z that the likelihood ratio gives to fewer misses than expected; 0 for more.
+-- The squared z of the likelihood-ratio test that there are fewer misses in n rows than a hit rate of `rate` would
+-- give. It is 0 where there are not fewer.
 CREATE OR REPLACE MACRO sqlroc_deviance(misses, n, rate) AS
 CASE
     WHEN misses >= n * (1 - rate) THEN 0
@@ -54,8 +56,9 @@ END;
 CREATE OR REPLACE MACRO sqlroc_is_unlikely(misses, n, rate, alpha) AS
 sqlroc_binomial_cdf(misses, n, rate) <= alpha * (1 + 1e-9);
 
--- The binomial chance lies between the normal ones of this count and the next (Zubkov and Serov), so the slow
--- exact test is needed at one count only.
+-- Whether so few misses in n rows show that the true hit rate is at least `rate`. The exact binomial chance lies
+-- between the normal approximations for `misses` and for one more (Zubkov and Serov), so the slow exact test runs only
+-- where those two disagree.
 CREATE OR REPLACE MACRO sqlroc_is_sure_rate(misses, n, rate, alpha, z) AS
 CASE
     WHEN rate = 0 THEN true
@@ -64,8 +67,9 @@ CASE
     ELSE sqlroc_is_unlikely(misses, n, rate, alpha)
 END;
 
--- Precision does not fall steadily with the threshold, so only a few ranks are tested, each a quarter beyond the
--- last. This is how many of them are at most `rank`.
+-- Precision does not fall steadily with the threshold, so it is tested at a few ranks only. A rank is a number of
+-- flagged rows. The first is the fewest that could pass without a false alarm, and each next is 1.25 times the last.
+-- This counts those up to `rank`. The 1e-9 keeps rounding from moving a whole number.
 CREATE OR REPLACE MACRO sqlroc_tested_ranks(rank, rate, alpha) AS
 CASE WHEN rate > 0 AND rate < 1 AND rank > 0
     THEN greatest(0, 1 + floor(ln(rank / ceil(ln(alpha) / ln(rate) - 1e-9)) / ln(1.25) + 1e-9))
@@ -76,7 +80,7 @@ END;
 CREATE OR REPLACE MACRO sqlroc_passes_rank(before, after, rate, alpha) AS
 sqlroc_tested_ranks(after - 1, rate, alpha) > sqlroc_tested_ranks(before - 1, rate, alpha);
 
--- The test for opening a bin. Of its point's columns, as in sqlroc_best_can_win.
+-- Whether a bin must be opened for a guarantee. The arguments are the bin's columns, as in sqlroc_best_can_win.
 CREATE OR REPLACE MACRO sqlroc_sure_can_win(
     grp, pos, neg, tp, fp, best_fp, fn, tn, best_tn, n_flagged, best_flagged, n_scored, maximize, limits, alpha, z
 ) AS

@@ -3,7 +3,7 @@
 -- Positive where (x, y) lies above the line from (x0, y0) to (x1, y1).
 CREATE OR REPLACE MACRO sqlroc_height(x, y, x0, y0, x1, y1) AS (x1 - x0) * (y - y0) - (y1 - y0) * (x - x0);
 
--- Above by more than rounding noise, which is about ten units in the last digit of a rate.
+-- Whether (x, y) lies above the line by more than rounding noise. 2e-15 is about ten units in a rate's last digit.
 CREATE OR REPLACE MACRO sqlroc_is_above(x, y, x0, y0, x1, y1) AS
 sqlroc_height(x, y, x0, y0, x1, y1) > 2e-15 * (x1 - x0 + y1 - y0);
 
@@ -11,7 +11,7 @@ sqlroc_height(x, y, x0, y0, x1, y1) > 2e-15 * (x1 - x0 + y1 - y0);
 CREATE OR REPLACE MACRO sqlroc_above_chord(x, y, x0, y0, x1, y1) AS
 coalesce(sqlroc_height(x, y, x0, y0, x1, y1) >= 0, true);
 
--- A running sum of fractions can miss their total by a hair.
+-- part / whole, but exactly 1 where a running sum of fractions misses its total only by rounding.
 CREATE OR REPLACE MACRO sqlroc_reached(part, whole) AS
 CASE WHEN abs(whole - part) <= sqlroc_slack(whole) THEN 1 ELSE sqlroc_ratio(part, whole) END;
 
@@ -42,8 +42,9 @@ QUALIFY sqlroc_above_chord(x, y, lag(x, 1) OVER far, lag(y, 1) OVER far, lead(x,
     AND sqlroc_above_chord(x, y, lag(x, 8) OVER far, lag(y, 8) OVER far, lead(x, 8) OVER far, lead(y, 8) OVER far)
     AND sqlroc_above_chord(x, y, lag(x, 64) OVER far, lag(y, 64) OVER far, lead(x, 64) OVER far, lead(y, 64) OVER far);
 
--- Quickhull. Each round takes the highest point above each edge as a vertex, and hands the other points
--- to the two new edges. The area left shrinks to a quarter each round, so the rounds are few.
+-- Quickhull. Each round takes the highest point above each edge as a vertex, and hands the other points to the two new
+-- edges. The area left shrinks to a quarter each round, so the rounds are few. `part` numbers the curves that share one
+-- hull.
 CREATE OR REPLACE MACRO sqlroc_hull_vertices(candidates) AS TABLE
 WITH RECURSIVE rounds AS (
     SELECT grp, part, score, x, y, 0e0 AS x0, 0e0 AS y0, 1e0 AS x1, 1e0 AS y1, false AS is_vertex

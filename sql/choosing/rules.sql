@@ -1,5 +1,5 @@
 -- The rules that choose one point of each group. Each has a loss, which falls with tp and rises with fp, and so
--- a test for opening a bin: could its best corner beat the best of the bins' own points?
+-- a test for opening a bin: could the best case inside it (the best_ columns) match the best of the bins' own points?
 -- The point comes back with `chosen`: its score, or NULL where the rule is undefined.
 
 -- Bounds are widened by this share, far more than the slack of a tie, so that no equal optimum is lost.
@@ -9,7 +9,8 @@ CREATE OR REPLACE MACRO sqlroc_margin() AS 1e-9;
 CREATE OR REPLACE MACRO sqlroc_can_win(grp, best_loss, loss, magnitude) AS
 best_loss <= coalesce(min(loss) OVER (PARTITION BY grp) + sqlroc_margin() * magnitude, sqlroc_infinity());
 
--- Candidates have a loss, and a magnitude that the rounding noise in that loss is relative to.
+-- Adds is_best: whether a candidate's `loss` is its group's least, up to rounding noise. A candidate's `magnitude` says
+-- how large the numbers behind its loss are, and so how much noise to allow.
 CREATE OR REPLACE MACRO sqlroc_mark_best(candidates) AS TABLE
 SELECT *, coalesce(loss - min(loss) OVER (PARTITION BY grp) <= sqlroc_slack(magnitude), false) AS is_best
 FROM query_table(candidates);
@@ -23,7 +24,7 @@ WITH finalists AS (
 )
 SELECT *, CASE WHEN is_best THEN score END AS chosen FROM finalists WHERE standing = 1;
 
--- Youden: (1 - J) * n_pos * n_neg, a whole number when the counts are.
+-- Youden's loss is (1 - J) * n_pos * n_neg, a whole number when the counts are.
 CREATE OR REPLACE MACRO sqlroc_youden_loss(fp, fn, n_pos, n_neg) AS
 CASE WHEN n_pos > 0 AND n_neg > 0 THEN sqlroc_wide(fn) * n_neg + sqlroc_wide(fp) * n_pos END;
 
@@ -42,6 +43,7 @@ WITH youden_losses AS NOT MATERIALIZED (
 youden_candidates AS (SELECT *, loss AS magnitude FROM youden_losses)
 SELECT * FROM sqlroc_pick('youden_candidates', point);
 
+-- Whether a bin could hold the point nearest to the ROC curve's top left corner.
 CREATE OR REPLACE MACRO sqlroc_corner_can_win(grp, pos, tp, fp, best_fp, fn, tn, best_tn) AS
 pos > 0 AND sqlroc_can_win(
     grp, sqlroc_corner_distance(tp, best_fp, fn, best_tn), sqlroc_corner_distance(tp, fp, fn, tn), 1
@@ -59,7 +61,7 @@ SELECT * FROM sqlroc_pick('corner_candidates', point);
 CREATE OR REPLACE MACRO sqlroc_cost_loss(total_cost, n_flagged, max_flagged) AS
 CASE WHEN sqlroc_fits(n_flagged, max_flagged) THEN total_cost END;
 
--- Gains can cancel costs, which hides the magnitude of the sums but not their noise.
+-- How large the sums behind a cost are. Gains can cancel costs in the total, but their rounding noise remains.
 CREATE OR REPLACE MACRO sqlroc_cost_magnitude(total_cost, all_gains) AS abs(total_cost) + all_gains;
 
 -- A bin in which flagging saves nothing cannot beat the point before it.
@@ -82,14 +84,14 @@ WITH cost_candidates AS (
 )
 SELECT * FROM sqlroc_pick('cost_candidates', point);
 
--- Without the casts, DuckDB 1.4 loses the fields' names in a lateral call.
+-- A rule's limits as one struct. Without the casts, DuckDB 1.4 loses the fields' names in a lateral call.
 CREATE OR REPLACE MACRO sqlroc_limits(min_recall, min_specificity, min_precision, max_flagged, max_flag_rate) AS {
     'min_recall': sqlroc_double(min_recall)::DOUBLE, 'min_specificity': sqlroc_double(min_specificity)::DOUBLE,
     'min_precision': sqlroc_double(min_precision)::DOUBLE, 'max_flagged': sqlroc_double(max_flagged)::DOUBLE,
     'max_flag_rate': sqlroc_double(max_flag_rate)::DOUBLE
 };
 
--- Where there is no positive, every flag is a false alarm, so only flagging nothing is allowed.
+-- Whether a point meets all limits. In a group without positives, only a point without false alarms does.
 CREATE OR REPLACE MACRO sqlroc_is_feasible(limits, tp, fp, fn, tn, n_flagged, n_scored) AS
 (tp + fn > 0 OR fp = 0)
 AND sqlroc_reaches(sqlroc_recall(tp, fn), limits['min_recall'])
@@ -103,8 +105,9 @@ CREATE OR REPLACE MACRO sqlroc_best_loss(maximize, limits, tp, fp, fn, tn, n_fla
 CASE WHEN sqlroc_is_feasible(limits, tp, fp, fn, tn, n_flagged, n_scored)
     THEN 0 - sqlroc_metric(maximize, tp, fp, fn, tn) END;
 
--- At either end of the curve a metric may be undefined, and so gives no bound. `could` and `does` are a further
--- limit, at the bin's best corner and at its own point.
+-- Whether a bin could hold the best point within the limits. The first and last bins always could, because a metric may
+-- be undefined at the ends of the curve. A caller with a further limit says whether the bin's best case `could` meet
+-- it, and whether the bin's own point `does`.
 CREATE OR REPLACE MACRO sqlroc_best_can_win(
     grp, pos, neg, tp, fp, best_fp, fn, tn, best_tn, n_flagged, best_flagged, n_scored, maximize, limits,
     could := true, does := true
@@ -114,9 +117,9 @@ tp + fp <= (pos + neg) * (1 + sqlroc_margin()) OR fn + tn = 0 OR pos > 0 AND sql
     CASE WHEN does THEN sqlroc_best_loss(maximize, limits, tp, fp, fn, tn, n_flagged, n_scored) END, 1
 );
 
--- `metric` is an expression of the counts. Among equal optima the fewest false positives win, and
--- then the fewest false negatives. MCC and its like are differences of terms near 1, so even at 0
--- their noise is relative to 1; of the caller's own metric no magnitude is known.
+-- The point within the limits where `metric`, an expression of the counts, is highest. Among equals the fewest false
+-- positives win, and then the fewest false negatives. least_magnitude is 1 because MCC and its like are differences of
+-- terms near 1, and have that much noise even at 0. For a user's own metric it is 0.
 CREATE OR REPLACE MACRO sqlroc_best_rule(points, metric, limits, least_magnitude := 1) AS TABLE
 WITH best_losses AS NOT MATERIALIZED (
     SELECT p.*, CASE WHEN sqlroc_is_feasible(limits, tp, fp, fn, tn, n_flagged, n_scored) THEN 0 - metric END AS loss

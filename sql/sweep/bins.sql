@@ -2,7 +2,8 @@
 -- is a real point with exact counts. Only the bins that the question needs are opened, and their scores swept
 -- beside the others' totals. Bins decide how long that takes, never the answer.
 
--- The columns that a second reading needs. A kept copy of them gives one answer on a source that changes.
+-- The columns that the plan needs. It reads the rows twice, so callers keep a copy of these: the "kept rows". Both
+-- readings then agree even if the source changes.
 CREATE OR REPLACE MACRO sqlroc_narrow(input_rows) AS TABLE
 SELECT grp, key, is_pos, score, is_float, weight, cost_flagged, cost_passed, cost_reviewed FROM query_table(input_rows);
 
@@ -12,8 +13,9 @@ CREATE OR REPLACE MACRO sqlroc_splitter(digits) AS power(2, 53 - digits) + 1;
 -- Rounds x to fewer binary digits (Veltkamp's method). It is several times quicker than a logarithm.
 CREATE OR REPLACE MACRO sqlroc_rounded(x, splitter) AS x * splitter - (x * splitter - x);
 
--- A score's bin is the score rounded, so bins get finer towards 0. Probabilities also crowd below 1, so there the
--- distance from 1 is rounded. Beyond 1e290 the rounding would overflow, and all scores share a bin.
+-- A score's bin is the score rounded, so bins get finer towards 0. It is "blind" because it needs no look at the other
+-- scores. Probabilities also crowd below 1, so there the distance from 1 is rounded. Beyond 1e290 the rounding would
+-- overflow, so all such scores of one sign share a bin.
 CREATE OR REPLACE MACRO sqlroc_blind_bin(score, splitter) AS
 CASE
     WHEN abs(score) < 0.5 THEN sqlroc_rounded(score, splitter)
@@ -30,8 +32,9 @@ WITH counted AS (
     SELECT sqlroc_ratio(count(*), approx_count_distinct(hash(grp))) AS rows_per_group FROM query_table(kept_rows)
 ),
 balanced AS (
-    -- More bins take longer to sweep, and fewer take longer to open. The two costs meet at the first number for a
-    -- question that seeks a peak, and at the second for one that opens single bins. The divisors were measured.
+    -- More bins take longer to sweep, and fewer take longer to open. The two costs meet near rows^(2/3) bins for a
+    -- question that seeks a peak, and near sqrt(rows * n_opened) for one that opens single bins. A bin should hold at
+    -- least 4 rows. The divisors were measured.
     SELECT
         least(
             greatest(power(rows_per_group, 2e0 / 3) / 4, sqrt(rows_per_group * n_opened) / 2), rows_per_group / 4
@@ -41,6 +44,7 @@ balanced AS (
 -- The bulk of ordinary scores spans about 4 doublings, each of which holds 2^(digits - 1) bins.
 SELECT sqlroc_splitter(1 + round(log2(greatest(n_bins / 4, 2)))) AS splitter FROM balanced;
 
+-- The rows, each with its score_bin.
 CREATE OR REPLACE MACRO sqlroc_with_bins(kept_rows, bin_scale) AS TABLE
 SELECT r.*, sqlroc_blind_bin(score, splitter) AS score_bin
 FROM query_table(kept_rows) AS r CROSS JOIN query_table(bin_scale);
@@ -76,7 +80,8 @@ SELECT
     total_cost - (cost_flagged - cost_passed) - upside AS best_cost
 FROM sqlroc_sweep(bin_steps);
 
--- The group is taken from the bin, so that a filter on a group reaches the bins before they are totalled.
+-- The rows that lie in open bins. `grp` comes from the bin and not from the row, so that DuckDB applies a filter on a
+-- group before it totals the bins.
 -- Replaceable: takes rows with score_bin and bins with is_open, and gives the rows that lie in open bins.
 -- Columns: those of binned_rows.
 CREATE OR REPLACE MACRO sqlroc_opened_rows(binned_rows, bins) AS TABLE
@@ -84,7 +89,8 @@ SELECT r.* REPLACE (b.grp AS grp), b.* EXCLUDE (grp)
 FROM query_table(binned_rows) AS r
 JOIN query_table(bins) AS b ON b.is_open AND r.score_bin = b.bin AND r.grp IS NOT DISTINCT FROM b.grp;
 
--- Of bin points with is_wanted, the columns that opening needs. A bin of one score is not worth opening.
+-- A verdict is a swept bin with is_wanted. These are its columns that opening needs. A bin that holds only one score is
+-- never opened, since its point is there already.
 CREATE OR REPLACE MACRO sqlroc_narrow_verdicts(verdicts) AS TABLE
 SELECT
     coalesce(is_wanted AND score < high, false) AS is_wanted, bin,
@@ -127,7 +133,8 @@ bin_verdicts AS (
 )
 FROM sqlroc_open('binned_rows', 'bin_verdicts');
 
--- The counts at the points that a question needs.
+-- The counts at the points that a question needs. `wanted` is as in sqlroc_points_of_kept. n_opened guesses how many
+-- bins of a group will be opened, and affects only the speed.
 CREATE OR REPLACE MACRO sqlroc_points(input_rows, wanted, n_opened := 1) AS TABLE
 WITH kept_rows AS MATERIALIZED (FROM sqlroc_narrow(input_rows))
 FROM sqlroc_points_of_kept('kept_rows', wanted, n_opened);

@@ -68,7 +68,8 @@ SELECT
     1e0 AS pos_squares, CAST(neg AS DOUBLE) AS neg_squares, CAST(fp AS DOUBLE) AS fp_squares
 FROM counted;
 
--- The same with a small number in place of each group, which sorts up to twice as fast. No filter on a group can pass.
+-- sqlroc_ranked_corners with a small number in place of each group, which sorts up to twice as fast. The price is that
+-- a filter on a group no longer comes before the sort.
 CREATE OR REPLACE MACRO sqlroc_ranked_by_number(plain_rows, totals) AS TABLE
 WITH numbered_totals AS MATERIALIZED (
     SELECT CAST(row_number() OVER () AS UINTEGER) AS grp, t.grp AS real_grp, n_pos, n_neg FROM query_table(totals) AS t
@@ -95,8 +96,9 @@ SELECT
 FROM query_table(input_rows)
 GROUP BY grp, score, is_pos;
 
--- Where a score has more than four rows on average, totalling the ties first leaves little to sort. One score in 512,
--- picked by its hash, tells that whatever the order of the rows.
+-- Which way to the corners is quickest. Where a score has more than four rows on average, totalling the ties first
+-- leaves little to sort. The number of distinct scores is estimated from one score in 512, picked by its hash, so that
+-- the order of the rows does not matter.
 CREATE OR REPLACE MACRO sqlroc_corner_plan(kept_rows) AS TABLE
 WITH sampled AS (
     SELECT 512 * (1 + count(DISTINCT hash(grp, score))) AS n_scores FROM query_table(kept_rows)
@@ -105,7 +107,8 @@ WITH sampled AS (
 SELECT n_rows > 4 * n_scores AS is_tied, NOT is_tied AND is_unweighted AS use_ranks
 FROM (SELECT count(*) AS n_rows, bool_and(weight = 1) AS is_unweighted FROM query_table(kept_rows)), sampled;
 
--- by_number pays where there are groups. The functions that the BI views read do without, for the sake of their filters.
+-- by_number is quicker where there are groups. The functions that the BI views read leave it off, so that a filter on a
+-- group still comes before the sort.
 -- Replaceable: takes checked rows, and gives each group's origin and corners.
 -- Columns: grp, score, weight, pos, neg, tp, fp, fn, twice_lost, pos_squares, neg_squares, fp_squares, n_pos, n_neg,
 -- n_missing, is_unweighted, pos_rows, neg_rows, all_pos_squares, all_neg_squares.

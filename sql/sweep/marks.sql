@@ -1,6 +1,7 @@
 -- Counts at any number of given thresholds.
 
--- Points, among them one at each mark (grp, score). A mark joins the sweep as a row without label or weight.
+-- Counts that include a point at each mark. A mark (grp, score) is a threshold that was asked for. It joins the sweep
+-- as a row without label or weight, and the bins that hold an unlabelled row are opened.
 CREATE OR REPLACE MACRO sqlroc_points_at(kept_rows, marks) AS TABLE
 WITH padded AS NOT MATERIALIZED (
     SELECT grp, is_pos, score, is_float, weight, cost_flagged, cost_passed, cost_reviewed FROM query_table(kept_rows)

@@ -2,6 +2,7 @@
 -- A step is what a stretch of scores adds. Running sums turn it into a point: the counts and costs when its lowest
 -- score is the threshold. DuckDB drops the columns that nobody reads, so they cost nothing.
 
+-- x where it is above 0, and otherwise 0. Unlike greatest(x, 0), it leaves NULL as NULL.
 CREATE OR REPLACE MACRO sqlroc_positive_part(x) AS (abs(x) + x) * 0.5;
 
 -- What flagging a row saves, if anything.
@@ -45,7 +46,7 @@ WHERE is_step = 0 OR score IS NOT NULL;
 CREATE OR REPLACE MACRO sqlroc_scored(score, pos, neg, missing) AS
 CASE WHEN score < sqlroc_infinity() THEN pos + neg + missing ELSE 0 END;
 
--- The fewest points of the whole curve that a step stands for: one of several scores hides at least one more.
+-- How many points of the whole curve a step stands for, at least: two if it holds several scores.
 CREATE OR REPLACE MACRO sqlroc_least_points(score, high) AS CASE WHEN score < high THEN 2 ELSE 1 END;
 
 -- The running sums: over the steps that a threshold flags, over those that it passes, and over all of them.

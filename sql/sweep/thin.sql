@@ -1,16 +1,17 @@
 -- Thinning cuts a curve into equal stretches of tpr + fpr, and keeps the points that pass the end of one.
 -- The same test says which bins to open.
 
--- How many of n stretches lie behind a point. The shift is far above rounding noise, and is no round number, so that
--- no point lies on the end of a stretch, where noise would decide.
+-- How many of n stretches lie behind a point. In a group with one class, that class's rate stands for both. The shift
+-- of 1.3e-7 is far above rounding noise and is no round number. It keeps points off the ends of stretches, where noise
+-- would decide.
 CREATE OR REPLACE MACRO sqlroc_stretches(tp, fp, n_pos, n_neg, n) AS
 least(n - 1, floor(1.3e-7 + n * (
     coalesce(sqlroc_ratio(tp, n_pos), sqlroc_ratio(fp, n_neg))
     + coalesce(sqlroc_ratio(fp, n_neg), sqlroc_ratio(tp, n_pos))
 ) / 2));
 
--- Whether thinning keeps a point, of its columns. `n_pinned` points are kept for other reasons,
--- each in place of a stretch.
+-- Whether thinning keeps a point: it does if the curve is short enough, at both ends, and where a stretch ends. The
+-- caller may keep n_pinned more points, such as the cheapest, so there are that many fewer stretches.
 CREATE OR REPLACE MACRO sqlroc_is_kept(pos, neg, tp, fp, fn, tn, n_pos, n_neg, n_points, max_points, n_pinned := 0) AS
 CASE
     WHEN max_points IS NULL OR n_points <= max_points OR tp + fp = 0 OR fn + tn = 0 THEN true

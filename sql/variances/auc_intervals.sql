@@ -20,11 +20,12 @@ SELECT
     sqlroc_auc_end(given.method, auc, se, adjusted_n, given.z) AS ci_high
 FROM sized_areas AS a CROSS JOIN sqlroc_given AS given;
 
--- How far the interval of a difference reaches to one side. Few wrongly ranked pairs give too small a variance, so
--- it widens once it is `gap` away, where it is further from 0 than the difference is.
+-- How far the interval of a difference of AUCs reaches to one side. Up to `gap` that is the plain `margin`. Beyond
+-- `gap` the interval's end is further from 0 than the difference is. Few wrongly ranked pairs give too small a variance
+-- for such values, so there `widening` stretches it.
 CREATE OR REPLACE MACRO sqlroc_reach(margin, widening, gap) AS
 CASE WHEN margin < gap THEN margin ELSE widening + sqrt(power(widening - gap, 2) + (margin - gap) * (margin + gap)) END;
 
--- Two scores that rank alike have no difference and no variance.
+-- The test statistic. Two scores that rank alike have no variance, and no difference beyond noise (1e-15): they get 0.
 CREATE OR REPLACE MACRO sqlroc_statistic(difference, se) AS
 CASE WHEN se = 0 AND abs(difference) < 1e-15 THEN 0 ELSE sqlroc_ratio(difference, se) END;

@@ -1,6 +1,8 @@
 -- DeLong's variance of an AUC. A row's `loss` is the share of the other class that it is ranked wrongly
 -- against, ties counting half. In either class the mean loss is 1 - AUC, and the variance of the
--- AUC is the sum of the variances of those two means. pos_size and neg_size are the classes' effective observations.
+-- AUC is the sum of the variances of those two means.
+-- pos_size and neg_size are the classes' effective numbers of rows.
+-- A row's `spread` is its weight in a variance: the square of a sampling weight, or else the weight itself.
 
 -- How many observations a weight stands for: the rows seen, or else the weight itself.
 CREATE OR REPLACE MACRO sqlroc_observations(is_sampling, weight, n_rows) AS
@@ -58,7 +60,8 @@ area_variances AS (
 )
 SELECT *, sqrt(pos_variance + neg_variance) AS se FROM area_variances;
 
--- Clusters and pairs of models need each row's own loss. `lost` is that times the other class's size.
+-- Adds `lost`: the weight of the other class that a row is ranked wrongly against, ties counting half. Clusters and
+-- pairs of models need it for each row.
 CREATE OR REPLACE MACRO sqlroc_with_lost(input_rows) AS TABLE
 SELECT
     *,
@@ -132,6 +135,6 @@ variances AS (
 )
 SELECT *, sqrt(sqlroc_clamp(pos_variance + neg_variance + 2 * covariance, 0, sqlroc_infinity())) AS se FROM variances;
 
--- An aggregate over rows with `lost`.
+-- The AUC, as an aggregate over rows with `lost`.
 CREATE OR REPLACE MACRO sqlroc_auc_of_rows(lost, pos, neg) AS
 sqlroc_auc(pos, 2 * lost, sqlroc_total(pos), sqlroc_total(neg));

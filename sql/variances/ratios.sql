@@ -1,6 +1,7 @@
 -- Ratios of recall and specificity, and what follows from them at another prevalence.
 
--- A cluster's hits beyond its share of all hits, or 0 where that is only noise.
+-- How many more hits a cluster has than the overall rate would give it, times the total of all hits and misses. It is 0
+-- where that is only noise.
 CREATE OR REPLACE MACRO sqlroc_beyond_share(hits, misses, all_hits, all_misses) AS
 sqlroc_beyond_noise(sqlroc_times(hits, all_misses), sqlroc_times(misses, all_hits))
 - sqlroc_beyond_noise(sqlroc_times(misses, all_hits), sqlroc_times(hits, all_misses));
@@ -22,14 +23,15 @@ SELECT
 FROM residuals
 GROUP BY grp;
 
--- One side of a ratio: its value, the ends of its own interval, and the standard error of its logarithm around
--- `middle`.
+-- The top or the bottom of a ratio. `low` and `high` end its own interval, and `down` and `up` are their distances from
+-- `value` on the log scale. `middle` is the value after padding empty cells, and `error` is the standard error of its
+-- logarithm.
 CREATE OR REPLACE MACRO sqlroc_term(value, low, high, middle, error) AS {
     'value': value, 'down': -ln(sqlroc_ratio(NULLIF(low, 0), value)), 'up': ln(sqlroc_ratio(NULLIF(high, 0), value)),
     'low': low, 'high': high, 'middle': middle, 'error': error
 };
 
--- The factor that two errors on the log scale make together. The cap keeps it finite.
+-- The factor that two errors on the log scale make together. The cap of 300 keeps it and its products finite.
 CREATE OR REPLACE MACRO sqlroc_together(u, v, correlation) AS
 exp(sqlroc_clamp(sqrt(u * u + v * v + 2 * correlation * u * v), 0, 300));
 

@@ -23,7 +23,8 @@ SELECT
     cost_flagged / copies AS cost_flagged, cost_passed / copies AS cost_passed
 FROM merged;
 
--- The chances of at most 0, 1, 2, ... draws, for a mean of up to 50. More than 12 + 2.2 * mean do not occur.
+-- The chances of at most 0, 1, 2, ... draws, for a mean of up to 50. The list ends at 12 + 2.2 * mean draws, because
+-- more are too rare to matter.
 CREATE OR REPLACE MACRO sqlroc_poisson_steps(mean) AS
 list_transform(
     generate_series(0, CAST(12 + 2.2 * mean AS BIGINT)),
@@ -34,14 +35,15 @@ list_transform(
 -- A number between 0 and 1, from the top 52 bits of a hash.
 CREATE OR REPLACE MACRO sqlroc_uniform(bits) AS (CAST(bits >> 12 AS DOUBLE) + 0.5) / power(2, 52);
 
--- Above a mean of 50: a normal variate (Box-Muller), corrected for skew (Cornish-Fisher).
+-- A Poisson number for a mean above 50: the standard normal number z, corrected for skew (Cornish-Fisher).
 CREATE OR REPLACE MACRO sqlroc_large_poisson(mean, z) AS greatest(0, round(mean + sqrt(mean) * z + (z * z - 1) / 6));
 
--- A standard normal number from a hash.
+-- A standard normal number from a hash (Box-Muller).
 CREATE OR REPLACE MACRO sqlroc_normal(bits) AS
 sqrt(-2 * ln(sqlroc_uniform(bits))) * cos(2 * pi() * sqlroc_uniform(hash(bits)));
 
--- The units with their chances, of which the first four settle nearly every draw of a single row.
+-- The units with their sqlroc_poisson_steps. The first four get columns of their own, because they settle nearly every
+-- draw of a single row without a search of the list.
 CREATE OR REPLACE MACRO sqlroc_chances(units) AS TABLE
 WITH poisson AS (
     SELECT copies, sqlroc_poisson_steps(copies) AS steps

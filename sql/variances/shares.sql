@@ -1,6 +1,7 @@
--- The rates of a confusion matrix as shares of hits and misses, with the evidence that they hold.
+-- The rates of a confusion matrix with their intervals. Each rate is hits / (hits + misses).
 
--- The cells of each group's clusters, and the squares that their variances need.
+-- The confusion matrix of each cluster (`key`); without clusters, of each group. The columns that end in 2 are sums of
+-- squared weights, which variances need.
 CREATE OR REPLACE MACRO sqlroc_cluster_cells(decided_rows) AS TABLE
 WITH by_cell AS (
     SELECT
@@ -27,7 +28,8 @@ SELECT
 FROM by_cell
 GROUP BY grp, key, sqlroc_bytes(key);
 
--- One cell, or two together. `unseen` is the typical weight of the heaviest class that could fall there.
+-- The hits or the misses of a rate: their weight and their squared weights. `unseen` stands in for a row's weight where
+-- there is no row. It is the typical weight of the heaviest class that could fall there.
 CREATE OR REPLACE MACRO sqlroc_side(total, squares, unseen) AS
 {'total': CAST(total AS DOUBLE), 'squares': squares, 'unseen': unseen};
 

@@ -1,4 +1,4 @@
--- The figures that need no sort.
+-- The figures that need no sort: the confusion matrix, and the sums behind the Brier score and the log loss.
 CREATE OR REPLACE MACRO sqlroc_row_figures(input_rows) AS TABLE
 WITH turned AS (
     SELECT
@@ -29,7 +29,7 @@ SELECT
 FROM cells
 GROUP BY grp;
 
--- Unlike a join, this lets a filter on a group reach both tables.
+-- Joins two tables on grp. Unlike a JOIN, this lets a filter on a group reach both.
 -- Replaceable: takes two tables of one row a group, and gives them as one.
 -- Columns: those of first.
 CREATE OR REPLACE MACRO sqlroc_side_by_side(first, second) AS TABLE

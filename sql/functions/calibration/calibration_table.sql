@@ -1,5 +1,6 @@
--- Rows whose score is the probability as it was given. The sweep totals three costs, and these carry the sums that
--- a bin needs: of its probabilities, of its squared weights, and of its negatives' squared weights.
+-- The labelled rows, with the probability as it was given for their score. No costs are involved: the three cost
+-- columns are borrowed because the sweep totals them. cost_flagged carries the weighted probability, cost_passed the
+-- squared weight, and cost_reviewed the squared weight of a negative.
 CREATE OR REPLACE MACRO sqlroc_probabilities(input_rows) AS TABLE
 SELECT r.* REPLACE (
     sqlroc_turn(score, given.lower_is_positive) AS score,
@@ -23,8 +24,9 @@ binned AS (
 )
 SELECT *, (bin - 1) / n_bins AS bin_low, bin / n_bins AS bin_high FROM binned;
 
--- The bin of the scores that have `below` under them. The edges are scikit-learn's, which stand on n - 1 gaps
--- between rows. Weights under 1 make a row count for less.
+-- The quantile bin of a score that has the weight `below` under it, of n in all. The edges are scikit-learn's, which
+-- divide the n - 1 gaps between rows. Where weights are under 1, a typical weight replaces that 1. The 1e-9 keeps the
+-- divisor above 0, and the 1e-13 keeps a score on an edge in the bin below.
 CREATE OR REPLACE MACRO sqlroc_calibration_quantile(below, n, squares, bins) AS
 CAST(sqlroc_clamp(
     ceil(coalesce(sqlroc_ratio(sqlroc_times(below, bins), greatest(n - least(sqlroc_ratio(squares, n), 1), 1e-9 * n)),

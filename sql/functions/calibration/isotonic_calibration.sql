@@ -18,7 +18,7 @@ sqlroc_edges AS (
     SELECT
         grp, edge, min(n.score) AS low, max(high) AS high, sqlroc_total(pos) AS hits, sqlroc_total(neg) AS misses,
         sqlroc_share(hits, misses) AS rate,
-        -- A vertex may lie on a straight edge, which is one step.
+        -- A vertex may lie on a straight edge, which is one step. The 1e-13 allows for rounding.
         coalesce(rate > lag(rate) OVER (PARTITION BY grp ORDER BY edge ASC) * (1 + 1e-13), true) AS rises
     FROM sqlroc_near AS n
     GROUP BY grp, edge

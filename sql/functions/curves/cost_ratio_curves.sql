@@ -17,6 +17,7 @@ sqlroc_near AS (
         'sqlroc_rows',
         sqlroc_is_kept(pos, neg, tp, fp, fn, tn, n_pos, n_neg, n_points, given.max_points, n_pinned := 1)
         OR pos > 0 AND (
+            -- One test for each ratio of sqlroc_ratios above.
             sqlroc_ratio_can_win(grp, fp, best_fp, fn, 1e-1) OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 2e-1)
             OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 5e-1) OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 1e0)
             OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 2e0) OR sqlroc_ratio_can_win(grp, fp, best_fp, fn, 5e0)

@@ -1,4 +1,4 @@
--- The edges, and the threshold that flags every row.
+-- The thresholds of the score bands: the edges, and an infinite one that flags every row.
 CREATE OR REPLACE MACRO sqlroc_band_thresholds(edges, lower_is_positive) AS
 list_append(coalesce(sqlroc_doubles(edges), []),
     CASE WHEN CAST(lower_is_positive AS VARCHAR) = 'true' THEN 1 ELSE -1 END * sqlroc_infinity());

@@ -1,6 +1,6 @@
 -- The mean of the ROC curves of several folds, by Fawcett's two methods.
 
--- The first of the evenly spaced values of fpr that is not left of fp.
+-- The number of the first evenly spaced value of fpr that is not below fp / n_neg. The 1e-13 allows for rounding.
 CREATE OR REPLACE MACRO sqlroc_first_sample(fp, n_neg, steps) AS
 CAST(ceil(sqlroc_ratio(sqlroc_times(fp, steps), n_neg) - 1e-13 * steps) AS BIGINT);
 

@@ -1,4 +1,4 @@
--- Where nothing is feasible there are no counts to report.
+-- The columns of best_cutoff. Where no point is feasible, the counts are NULL.
 CREATE OR REPLACE MACRO sqlroc_best_result(picks) AS TABLE
 WITH feasible_counts AS (
     SELECT

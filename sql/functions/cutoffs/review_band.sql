@@ -1,6 +1,6 @@
 -- Two cutoffs, with a reviewer for the rows between them.
 
--- A capacity that a window frame accepts, or NULL. Frames take no infinity, so 1e300 stands for no limit below.
+-- A capacity that a window frame accepts, or NULL. Frames take no infinity, so in this file 1e300 means no limit.
 CREATE OR REPLACE MACRO sqlroc_limit(capacity) AS
 CASE WHEN sqlroc_double(capacity) BETWEEN 0 AND 1e300 THEN sqlroc_double(capacity) END;
 
@@ -9,9 +9,10 @@ CREATE OR REPLACE MACRO sqlroc_within(capacity) AS coalesce(capacity, 1e300) * (
 
 CREATE OR REPLACE MACRO sqlroc_beyond(capacity) AS coalesce(capacity, 1e300) * (1 + sqlroc_margin());
 
--- A pair's cost is a term of its upper point plus a term of its lower one. So each upper point
--- needs only the least lower term within reach, which is a window and not a search of all pairs.
--- An unlabelled score is a candidate too: flagging it costs nothing, and frees a place in the review.
+-- The cheapest pair of an upper cutoff (flag) and a lower one (review). A pair's cost is a term of its upper point plus
+-- a term of its lower one. So each upper point needs only the least lower term within the capacity, which takes a
+-- window and not a search of all pairs. An unlabelled score is a candidate too: flagging it costs nothing, and frees a
+-- place in the review.
 CREATE OR REPLACE MACRO sqlroc_band_rule(points) AS TABLE
 WITH terms AS MATERIALIZED (
     SELECT
@@ -24,6 +25,8 @@ shifted AS (
     -- In blocks as long as the capacity, a point reaches the rest of its own block and the start of the next.
     -- The span allows for noise as sqlroc_fits does, and is never 0.
     SELECT
+        -- In blocks as long as the capacity, a point reaches the rest of its own block and the start of the next. The
+        -- 1e-12 allows for noise as sqlroc_fits does, and the 1e-100 keeps the span above 0.
         *, coalesce(max_reviewed, 1e300) * (1 + 1e-12) + 1e-100 AS span, n_flagged - back * span AS position,
         floor(n_flagged / span) - back AS block
     FROM terms CROSS JOIN (SELECT unnest([0, 1]) AS back) AS two_blocks

@@ -1,3 +1,4 @@
+-- A part is one value of `across`. Its options are its worthwhile points, and a move takes it to a later option.
 -- Sharing a budget is a knapsack problem. A plan makes moves in some order until the next would not fit, and then gives
 -- what is left to the one part that saves most with it. One plan moves along the parts' convex hulls, steepest first,
 -- which also gives the bound. The other lowers one threshold for all, so that the answer is never dearer than that.
@@ -54,6 +55,7 @@ moves AS (
     FROM stops
     WINDOW along AS (PARTITION BY plan, part ORDER BY score DESC)
 ),
+-- A part's moves must be made in order, so none may rank above an earlier one.
 in_order AS (SELECT * REPLACE (min(merit) OVER (PARTITION BY plan, part ORDER BY score DESC) AS merit) FROM moves)
 SELECT
     *, sqlroc_count(sum(more_rows)
@@ -126,6 +128,7 @@ sqlroc_result AS (
     FROM (
         FROM sqlroc_judged_plans
         QUALIFY rank() OVER (PARTITION BY grp ORDER BY is_best DESC,
+            -- Of equally cheap plans, the one that flags fewer. Rounding to 40 binary digits hides noise.
             sqlroc_rounded(CAST(plan_rows AS DOUBLE), sqlroc_splitter(40)) ASC, plan ASC) = 1
     ) AS p CROSS JOIN sqlroc_given AS given
 )

@@ -1,4 +1,4 @@
--- The sums of some rows, as their tests need them.
+-- The rates, effective numbers of rows and variance that the tests need, for a slice or for the rest.
 CREATE OR REPLACE MACRO sqlroc_slice_figures(tp, fp, fn, tn, pos_spread, neg_spread, cost, losses, squared_losses) AS {
     'fnr': sqlroc_fnr(tp, fn), 'pos_size': sqlroc_kish(tp + fn, pos_spread),
     'fpr': sqlroc_fpr(fp, tn), 'neg_size': sqlroc_kish(fp + tn, neg_spread),
@@ -102,11 +102,12 @@ sqlroc_result AS (
         sqlroc_wilson(own.error_rate, effective_n, given.z) AS error_rate_high,
         fp + fn - n * rest.error_rate AS excess_errors,
         sqlroc_recall(tp, fn) AS recall, CASE WHEN has_costs THEN cost END AS total_cost, excess_cost,
-        -- The strongest of three one-sided tests.
+        -- The strongest of three one-sided tests (Bonferroni): 3 times half of the two-sided p-value.
         CASE WHEN rest.error_rate IS NOT NULL THEN least(1, 1.5 * sqlroc_normal_tails(strongest)) END AS p_value,
         row_number() OVER (
             PARTITION BY grp
             ORDER BY
+                -- Rounded to 9 or 12 decimals, so that noise does not order equal slices.
                 round(CASE WHEN has_costs THEN 1e9 * excess_cost ELSE 1e12 * (error_rate_low - rest.error_rate) END)
                     DESC NULLS LAST,
                 feature ASC, slice ASC, value ASC NULLS LAST

@@ -18,7 +18,7 @@ SELECT
 FROM sqlroc_rate_intervals('cells')
 WHERE metric IN ('recall', 'specificity', 'precision', 'flag_rate');
 
--- For Fieller's interval of a / b from an end of each (Donner and Zou).
+-- estimate^2 - (estimate - one_end)^2: a term of Fieller's interval for a ratio (Donner and Zou).
 CREATE OR REPLACE MACRO sqlroc_short_of(estimate, one_end) AS one_end * (2 * estimate - one_end);
 
 -- The larger root of Fieller's quadratic, times its leading term.

@@ -45,8 +45,9 @@ SELECT
 FROM query_table(parted_rows)
 GROUP BY grp, part, across_value, score;
 
--- The same in bins. Those that hold a quantile of the reference are opened, and those where a part's gap could be
--- widest. A closed bin is_exact only if all parts have just one score in it.
+-- sqlroc_distinct_scores, but only inside the bins that matter: those that hold a quantile of the reference, and those
+-- where a part's gap could be widest. A closed bin is one step, and is_exact only if it holds a single score over all
+-- parts.
 -- Replaceable: takes parted rows, and gives steps that include every score which decides the PSI or the KS statistic.
 -- Columns: grp, part, across_value, score, weight, scores, squares, is_exact.
 CREATE OR REPLACE MACRO sqlroc_near_scores(parted_rows) AS TABLE
@@ -93,7 +94,7 @@ FROM verdicts WHERE NOT is_open
 UNION ALL
 FROM sqlroc_distinct_scores('opened_rows');
 
--- What a band adds to the PSI. A share of 0 counts as 0.0001.
+-- What a band adds to the PSI. A share of 0 has no logarithm, so by convention it counts as 0.0001.
 CREATE OR REPLACE MACRO sqlroc_band_psi(share, expected) AS
 (coalesce(NULLIF(share, 0), 1e-4) - coalesce(NULLIF(expected, 0), 1e-4))
 * ln(coalesce(NULLIF(share, 0), 1e-4) / coalesce(NULLIF(expected, 0), 1e-4));

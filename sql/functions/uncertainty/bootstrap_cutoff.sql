@@ -21,11 +21,12 @@ SELECT
 FROM percentiles AS p JOIN query_table(units) AS u ON p.grp IS NOT DISTINCT FROM u.grp
 GROUP BY p.grp, low, high;
 
--- The default is 2,000 replicates on up to 10,000 distinct scores. More scores give a narrow interval, and need fewer.
+-- The default is 2,000 replicates on up to 10,000 distinct scores. More scores give a narrow interval and need fewer,
+-- so replicates times scores stays at 2e7, down to 200 replicates.
 CREATE OR REPLACE MACRO sqlroc_default_replicates(n_scores) AS
 sqlroc_clamp(floor(2e7 / greatest(n_scores, 1)), 200, 2000);
 
--- More than the 10,000 replicates that a group may have, so that the groups' numbers never meet.
+-- How far apart the groups' first_part numbers lie. It exceeds the limit of 10,000 replicates, so none overlap.
 CREATE OR REPLACE MACRO sqlroc_most_parts() AS 16384;
 
 -- A rule's threshold with a percentile interval from resampled rows; an end that the rows cannot bound is NULL.
@@ -41,6 +42,7 @@ WITH sqlroc_given(rule, maximize, limits, replicates, seed, level, weight_kind, 
     SELECT
         rule, maximize, sqlroc_limits(min_recall, min_specificity, min_precision, max_flagged, max_flag_rate),
         replicates, seed, level, CAST(weight_kind AS VARCHAR), lower_is_positive
+    -- The largest seed is 2^53, up to which a DOUBLE holds every whole number.
     WHERE sqlroc_check_level(level) AND sqlroc_check_whole('seed', seed, 0, 9007199254740992)
         AND sqlroc_check_whole('replicates', coalesce(replicates, 2), 2, 10000)
         AND sqlroc_check_rule(rule, maximize, min_recall, min_specificity, min_precision, max_flagged, max_flag_rate)
@@ -66,7 +68,7 @@ sqlroc_groups AS MATERIALIZED (
 ),
 sqlroc_scale AS MATERIALIZED (FROM sqlroc_bin_scale('sqlroc_alike', 16)),
 sqlroc_binned AS (FROM sqlroc_with_bins('sqlroc_alike', 'sqlroc_scale')),
--- In the order of the bins, their totals stay in the cache.
+-- What the replicates draw from. It is sorted by bin, so that the totals being added to stay in the CPU's cache.
 sqlroc_urn AS MATERIALIZED (
     SELECT c.*, salt, n_parts, first_part
     FROM sqlroc_chances('sqlroc_binned') AS c JOIN sqlroc_groups AS g ON c.grp IS NOT DISTINCT FROM g.grp

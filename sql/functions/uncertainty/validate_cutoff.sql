@@ -1,4 +1,5 @@
--- Month names, day-first dates and numbers of different lengths do not sort by time.
+-- Refuses folds whose text would not sort by time: names of months or days, dates that begin with the day or the month,
+-- and numbers of different lengths (shapes_differ).
 CREATE OR REPLACE MACRO sqlroc_check_time_order(fold, shapes_differ) AS
 sqlroc_expect(
     NOT sqlroc_is_varchar(fold) OR fold IS NULL OR NOT shapes_differ AND NOT regexp_matches(
@@ -9,8 +10,8 @@ sqlroc_expect(
     'fold', fold, 'a date, a number or an enum for the scheme ''earlier'', since as text it would not sort by time.'
 );
 
--- Each fold, with how many of the others choose its threshold.
--- later_folds is how many of the later ones do: none, or all of at most 1,000.
+-- Each fold, with n_training: how many other folds choose its threshold. later_folds is how many of the later ones may
+-- take part. There are at most 1,000 folds, so 1000 means all.
 CREATE OR REPLACE MACRO sqlroc_fold_plan(input_rows) AS TABLE
 WITH shaped AS (
     SELECT
@@ -69,7 +70,7 @@ FROM query_table(fold_rows) AS r
 JOIN wanted_bins AS w ON r.score_bin = w.bin AND r.outer_grp IS NOT DISTINCT FROM w.grp
 WHERE sqlroc_trains(r.grp, w.part, later_folds);
 
--- A capacity is meant for one fold, so the rows that it counts are means over the folds that choose.
+-- The points with n_flagged and n_scored as means over the training folds, since a capacity is meant for one fold.
 CREATE OR REPLACE MACRO sqlroc_per_fold(points, folds) AS TABLE
 SELECT
     p.* REPLACE (sqlroc_ratio(n_flagged, n_training) AS n_flagged, sqlroc_ratio(n_scored, n_training) AS n_scored),
