@@ -9,7 +9,7 @@ from sqlroc.functions.arguments import (
     AucMethod,
     Data,
     Options,
-    Outcome,
+    Outcomes,
     Scores,
     WeightKind,
     declared,
@@ -19,7 +19,7 @@ from sqlroc.functions.arguments import (
 @declared()
 def auc(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     **options: Unpack[Options],
 ) -> pl.DataFrame:
@@ -28,6 +28,7 @@ def auc(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
@@ -51,7 +52,7 @@ def auc(
 @declared()
 def average_precision(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     **options: Unpack[Options],
 ) -> pl.DataFrame:
@@ -60,6 +61,7 @@ def average_precision(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
@@ -79,7 +81,7 @@ def average_precision(
 @declared()
 def partial_auc(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     max_fpr: float,
     **options: Unpack[Options],
@@ -89,6 +91,7 @@ def partial_auc(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         max_fpr: The false positive rate at which the area ends.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
@@ -110,7 +113,7 @@ def partial_auc(
 @declared()
 def model_summary(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     threshold: float = DEFAULT_THRESHOLD,
     *,
@@ -124,6 +127,7 @@ def model_summary(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         threshold: Flag from this score on. Left out, it is 0.5 for scores in [0, 1]; otherwise its figures are null.
         level: The confidence level of the interval.

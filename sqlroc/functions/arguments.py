@@ -19,6 +19,7 @@ __all__ = ["DEFAULT_THRESHOLD", "Connection", "Data", "Label", "Labels"]
 
 # Values of the row. In SQL they are expressions.
 Outcome: TypeAlias = Annotated[Column, Role.OUTCOME]
+Outcomes: TypeAlias = Annotated[Column | Iterable[Column], Role.OUTCOME]
 Class: TypeAlias = Annotated[Column, Role.CLASS]
 Score: TypeAlias = Annotated[Column, Role.SCORE]
 Scores: TypeAlias = Annotated[Column | Iterable[Column], Role.SCORE]

@@ -5,13 +5,13 @@ from typing import Unpack
 
 import polars as pl
 
-from sqlroc.functions.arguments import Data, Options, Outcome, Scores, Strategy, WeightKind, declared
+from sqlroc.functions.arguments import Data, Options, Outcomes, Scores, Strategy, WeightKind, declared
 
 
 @declared()
 def calibration_table(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     bins: int = 10,
     *,
@@ -26,6 +26,7 @@ def calibration_table(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         bins: The number of bins. Scores must lie in [0, 1].
         strategy: Bins of equal width ("uniform"), or of equal rows ("quantile"), which suits rare outcomes.
@@ -51,7 +52,7 @@ def calibration_table(
 @declared(duckdb_only="its logistic fit takes an unknown number of rounds")
 def calibration_summary(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     bins: int = 10,
     strategy: Strategy = "quantile",
@@ -63,6 +64,7 @@ def calibration_summary(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         bins, strategy: The bins of `ece`, as in `calibration_table`.
         weight_kind: "frequency" or "sampling", as in `auc_ci`. With `weight`, the test is null without it.
@@ -88,7 +90,7 @@ def calibration_summary(
 @declared(duckdb_only="a convex hull is found by recursion")
 def isotonic_calibration(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     **options: Unpack[Options],
 ) -> pl.DataFrame:
@@ -97,6 +99,7 @@ def isotonic_calibration(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.

@@ -9,13 +9,13 @@ from sqlroc.catalog.declarations import constant
 from sqlroc.catalog.quoting import macro_call
 from sqlroc.connections.sessions import session
 from sqlroc.errors import translated_errors
-from sqlroc.functions.arguments import DEFAULT_THRESHOLD, Data, Options, Outcome, Scores, declared
+from sqlroc.functions.arguments import DEFAULT_THRESHOLD, Data, Options, Outcomes, Scores, declared
 
 
 @declared()
 def confusion_at(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     threshold: float = DEFAULT_THRESHOLD,
     **options: Unpack[Options],
@@ -27,6 +27,7 @@ def confusion_at(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         threshold: Flag from this score on. Left out, it is 0.5, but only if all scores lie in [0, 1].
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
@@ -58,7 +59,7 @@ def confusion_at(
 @declared()
 def threshold_sweep(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     thresholds: Iterable[float] | None = None,
     *,
@@ -70,6 +71,7 @@ def threshold_sweep(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         thresholds: The thresholds to use, such as a `threshold_grid`. By default, every distinct score.
         max_points: Thins the distinct scores as in `roc_points`. Leave it out when you list `thresholds`.

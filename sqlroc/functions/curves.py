@@ -5,13 +5,13 @@ from typing import Literal, Unpack
 
 import polars as pl
 
-from sqlroc.functions.arguments import Cost, Data, Key, Options, Outcome, Scores, declared
+from sqlroc.functions.arguments import Cost, Data, Key, Options, Outcome, Outcomes, Scores, declared
 
 
 @declared()
 def roc_points(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     max_points: int | None = None,
     **options: Unpack[Options],
@@ -21,6 +21,7 @@ def roc_points(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         max_points: The most points to keep of each curve, both ends among them.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
@@ -45,7 +46,7 @@ def roc_points(
 @declared()
 def cost_curve(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     cost_fp: Cost,
     cost_fn: Cost,
@@ -61,6 +62,7 @@ def cost_curve(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         cost_fp, cost_fn: The cost of a false alarm and of a miss, each a number or a column.
         cost_tp, cost_tn: The cost of a true positive and of a true negative. A gain is a negative cost.
@@ -85,7 +87,7 @@ def cost_curve(
 @declared()
 def cost_ratio_curves(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     max_points: int = 100,
     **options: Unpack[Options],
@@ -95,6 +97,7 @@ def cost_ratio_curves(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         max_points: The most points to keep of each curve; at least 3, for both ends and the cheapest.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
@@ -117,7 +120,7 @@ def cost_ratio_curves(
 @declared()
 def pr_points(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     max_points: int | None = None,
     **options: Unpack[Options],
@@ -127,6 +130,7 @@ def pr_points(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         max_points: The most points to keep of each curve, both ends among them.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
@@ -147,7 +151,7 @@ def pr_points(
 @declared()
 def gains_table(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     bins: int = 10,
     *,
@@ -159,6 +163,7 @@ def gains_table(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         bins: The number of bins.
         edges: The scores at which fixed bands begin, in place of `bins`. A last band holds the rest.
@@ -183,7 +188,7 @@ def gains_table(
 @declared()
 def decision_curve(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     thresholds: Iterable[float] | None = None,
     **options: Unpack[Options],
@@ -193,6 +198,7 @@ def decision_curve(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         thresholds: The probabilities to flag from. Scores must lie in [0, 1].
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
@@ -243,7 +249,7 @@ def roc_hull(
 @declared()
 def roc_average(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     fold: Key,
     method: Literal["vertical", "threshold"] = "vertical",
@@ -255,6 +261,7 @@ def roc_average(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         fold: The column that names each row's fold.
         method: "vertical" averages tpr at evenly spaced fpr; "threshold" averages both at the same thresholds.

@@ -13,7 +13,7 @@ from sqlroc.functions.arguments import (
     Keys,
     Objective,
     Options,
-    Outcome,
+    Outcomes,
     Score,
     Scores,
     WeightKind,
@@ -24,7 +24,7 @@ from sqlroc.functions.arguments import (
 @declared()
 def corner_cutoff(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     **options: Unpack[Options],
 ) -> pl.DataFrame:
@@ -33,6 +33,7 @@ def corner_cutoff(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
@@ -56,7 +57,7 @@ def corner_cutoff(
 @declared()
 def best_cutoff(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     maximize: Objective = "f1",
     min_recall: float = 0,
@@ -76,6 +77,7 @@ def best_cutoff(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         maximize: Your function, or one of f1, f2, f0_5, accuracy, balanced_accuracy, mcc, kappa, youden_j, precision,
             recall, specificity and npv.
@@ -111,7 +113,7 @@ def best_cutoff(
 @declared()
 def compare_cutoffs(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     cost_fp: Cost | None = None,
     cost_fn: Cost | None = None,
@@ -124,6 +126,7 @@ def compare_cutoffs(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         cost_fp, cost_fn: The cost of a false alarm and of a miss, each a number or a column.
         cost_tp, cost_tn: The cost of a true positive and of a true negative. A gain is a negative cost.
@@ -151,7 +154,7 @@ def compare_cutoffs(
 @declared()
 def review_band(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     cost_fp: Cost,
     cost_fn: Cost,
@@ -164,6 +167,7 @@ def review_band(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         cost_fp, cost_fn: The cost of a false alarm and of a miss, each a number or a column.
         cost_review: The cost of one review, a number or a column.
@@ -220,7 +224,7 @@ def apply_cutoffs(
 @declared()
 def youden_cutoff(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     **options: Unpack[Options],
 ) -> pl.DataFrame:
@@ -229,6 +233,7 @@ def youden_cutoff(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
@@ -256,7 +261,7 @@ def youden_cutoff(
 @declared()
 def min_cost_cutoff(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     cost_fp: Cost,
     cost_fn: Cost,
@@ -274,6 +279,7 @@ def min_cost_cutoff(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         cost_fp, cost_fn: The cost of a false alarm and of a miss, each a number or a column.
         cost_tp, cost_tn: The cost of a true positive and of a true negative. A gain is a negative cost.
@@ -305,7 +311,7 @@ def min_cost_cutoff(
 @declared(duckdb_only="a convex hull is found by recursion")
 def share_budget(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     across: Key,
     max_flagged: float,
@@ -320,6 +326,7 @@ def share_budget(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         across: The column whose values, such as channels, share the budget.
         max_flagged: The most rows to flag in all of them together, labelled or not.

@@ -14,7 +14,7 @@ from sqlroc.functions.arguments import (
     Keys,
     Labels,
     Options,
-    Outcome,
+    Outcomes,
     Scores,
     WeightKind,
     declared,
@@ -24,7 +24,7 @@ from sqlroc.functions.arguments import (
 @declared(keeps_rows=True)
 def misclassified(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     threshold: float = DEFAULT_THRESHOLD,
     *,
@@ -38,6 +38,7 @@ def misclassified(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         threshold: Flag from this score on. Left out, it is 0.5, but only if all scores lie in [0, 1].
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
@@ -62,7 +63,7 @@ def _features_by_name(arguments: dict[str, Any]) -> None:
 @declared(lists_names_in="feature", completed_by=_features_by_name)
 def error_slices(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     features: Keys,
     threshold: float = DEFAULT_THRESHOLD,
@@ -80,6 +81,7 @@ def error_slices(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         features: The column or columns to slice by, one at a time.
         threshold: Flag from this score on. Left out, it is 0.5, but only if all scores lie in [0, 1].

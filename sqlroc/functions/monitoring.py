@@ -17,7 +17,7 @@ from sqlroc.functions.arguments import (
     Labels,
     Number,
     Options,
-    Outcome,
+    Outcomes,
     Reference,
     Scores,
     WeightKind,
@@ -28,7 +28,7 @@ from sqlroc.functions.arguments import (
 @declared()
 def judge_cutoffs(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     cutoffs: Cutoffs,
     cutoffs_by: Keys | None = None,
@@ -49,6 +49,7 @@ def judge_cutoffs(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, each at its own rows of `cutoffs`, and adds a column `model`.
         cutoffs: The result of a cutoff function, or a table of your own with `threshold`.
         cutoffs_by: The column or columns by which the cutoffs were chosen; by default `group_by`.
@@ -81,7 +82,7 @@ def judge_cutoffs(
 @declared()
 def compare_groups(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     across: Key,
     reference: Reference,
@@ -96,6 +97,7 @@ def compare_groups(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         across: The column whose values, such as months or regions, are compared.
         reference: The value of it that the others are compared with.

@@ -16,6 +16,7 @@ from sqlroc.functions.arguments import (
     Number,
     Options,
     Outcome,
+    Outcomes,
     Rule,
     Scores,
     WeightKind,
@@ -26,7 +27,7 @@ from sqlroc.functions.arguments import (
 @declared()
 def auc_ci(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     level: float = 0.95,
     cluster: Key | None = None,
@@ -40,6 +41,7 @@ def auc_ci(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         level: The confidence level of the interval.
         cluster: The column that names each row's patient, customer or other cluster.
@@ -64,7 +66,7 @@ def auc_ci(
 @declared()
 def average_precision_ci(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     level: float = 0.95,
     weight_kind: WeightKind | None = None,
@@ -75,6 +77,7 @@ def average_precision_ci(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         level: The confidence level of the interval.
         weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others.
@@ -143,7 +146,7 @@ def compare_auc(
 @declared()
 def confusion_ci(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     threshold: float = DEFAULT_THRESHOLD,
     level: float = 0.95,
@@ -159,6 +162,7 @@ def confusion_ci(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         threshold: Flag from this score on. Left out, it is 0.5, but only if all scores lie in [0, 1].
         level: The confidence level of the interval.
@@ -227,7 +231,7 @@ def swap_set(
 @declared()
 def validate_cutoff(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     fold: Key,
     rule: Rule = "youden",
@@ -252,6 +256,7 @@ def validate_cutoff(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         fold: The column that names each row's fold.
         rule: "youden", "corner", "min_cost" (needs costs) or "best" (takes `maximize` and the limits).
@@ -286,7 +291,7 @@ def validate_cutoff(
 @declared(duckdb_only="its draws come from DuckDB's hash")
 def bootstrap_cutoff(
     data: Data,
-    label: Outcome,
+    label: Outcomes,
     score: Scores,
     rule: Rule = "youden",
     replicates: int | None = None,
@@ -311,6 +316,7 @@ def bootstrap_cutoff(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
+            With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         rule: "youden", "corner", "min_cost" (needs costs) or "best" (takes `maximize` and the limits).
         replicates: How many times to resample the rows. By default 2,000, falling to 200 on large groups.

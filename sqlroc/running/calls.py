@@ -1,8 +1,9 @@
 """Runs a declared function: binds its arguments, calls its macro, and gives the result the caller's names."""
 
-from collections.abc import Hashable, Iterable, Mapping
-from contextlib import ExitStack
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -14,7 +15,7 @@ from sqlroc.catalog.quoting import Sql, literal
 from sqlroc.data import arrays
 from sqlroc.data.labels import label_expression
 from sqlroc.data.sources import Data, Needs, Source, in_own_zone, lend, meet_half_floats, open_source
-from sqlroc.errors import SqlrocError, translated_errors
+from sqlroc.errors import PREFIX, SqlrocError, translated_errors
 from sqlroc.running import cutoffs, plans
 from sqlroc.udfs import own_metrics
 
@@ -24,6 +25,7 @@ MODEL = "sqlroc_model"
 @dataclass
 class Model:
     name: str
+    label: Sql | None  # the alias of its label column, where the function takes one
     score: Sql
     lower_is_positive: bool | None
     tables: dict[str, str] = field(default_factory=dict)  # the names of its own cutoffs, by argument
@@ -36,6 +38,7 @@ class Call:
     needs: Needs
     source: Source
     macro: str
+    outcomes: dict[Sql | None, Sql] = field(default_factory=dict)  # whether a row is positive, by its label's alias
 
     def run(self, changes: Mapping[str, Any], rows: str | None = None) -> pl.DataFrame:
         # Planning is most of a small call's time. DuckDB 2 plans a FROM twice and a CALL once, but copies its result.
@@ -48,6 +51,8 @@ class Call:
 
     def run_on(self, model: Model) -> pl.DataFrame:
         own: dict[str, Any] = {"score": model.score, **model.tables}
+        if model.label:
+            own["label"] = self.outcomes[model.label]
         if "lower_is_positive" in self.function.roles:
             own["lower_is_positive"] = model.lower_is_positive
         plans.prepare(self.macro, self.arguments | own, self.source)
@@ -82,8 +87,25 @@ def call(function: Declaration, given: Mapping[str, Any]) -> pl.DataFrame:
         elif function.stacks_scores_as:
             result = _run_stacked(found, models, function.stacks_scores_as)
         else:
-            result = pl.concat(found.run_on(each).select(pl.lit(each.name).alias(MODEL), pl.all()) for each in models)
+            result = pl.concat(_run_named(found, each) for each in models)
         return _with_real_names(result, found)
+
+
+def _run_named(found: Call, model: Model) -> pl.DataFrame:
+    with _naming(model):
+        return found.run_on(model).select(pl.lit(model.name).alias(MODEL), pl.all())
+
+
+@contextmanager
+def _naming(model: Model, is_needed: bool = True) -> Iterator[None]:
+    """Says which of several scores an error is about."""
+    try:
+        with translated_errors():
+            yield
+    except SqlrocError as error:
+        if not is_needed:
+            raise
+        raise SqlrocError(f"for the score {model.name!r}, {str(error).removeprefix(PREFIX)}") from error
 
 
 def _columns_of(data: Data, needs: Needs, con: Connection | None) -> list[str]:
@@ -92,13 +114,10 @@ def _columns_of(data: Data, needs: Needs, con: Connection | None) -> list[str]:
 
 
 def _take_models(function: Declaration, own: dict[str, Any], needs: Needs) -> list[Model]:
-    """Takes the scores and their directions out of `own`."""
+    """Takes the scores, their labels and their directions out of `own`."""
     if function.roles.get("score") is not Role.SCORE:
         return []
-    given = own.pop("score")
-    scores = listed(given)
-    if scores and not isinstance(scores[0], str | pl.Expr):
-        scores = [given]  # A list of the scores themselves is refused as a whole.
+    scores = _columns_in(own.pop("score"))
     aliases = [Sql(needs.add(score, Role.SCORE.reading, "score")) for score in scores]
     names = [needs.name(alias) for alias in aliases]
     if not names or len(set(names)) < len(names):
@@ -110,10 +129,31 @@ def _take_models(function: Declaration, own: dict[str, Any], needs: Needs) -> li
         not isinstance(each, Hashable) or each not in allowed for each in directions
     ):
         raise SqlrocError(f"lower_is_positive is {direction!r}, but must be True, False or one of them for each score.")
+    labels = _add_labels(own.pop("label"), len(names), needs) if "label" in own else [None] * len(names)
     return [
-        Model(name, alias, each if each is None else bool(each))
-        for name, alias, each in zip(names, aliases, directions, strict=True)
+        Model(name, label, alias, each if each is None else bool(each))
+        for name, label, alias, each in zip(names, labels, aliases, directions, strict=True)
     ]
+
+
+def _add_labels(given: Any, n_scores: int, needs: Needs) -> list[Sql]:
+    """The alias of each score's label."""
+    labels = [given] if isinstance(given, Mapping | set) else _columns_in(given)  # Those have no order to pair by.
+    aliases = [Sql(needs.add(label, Role.OUTCOME.reading, "label")) for label in labels]
+    if labels and labels[0] is given:
+        return aliases * n_scores
+    if len(labels) != n_scores:
+        raise SqlrocError(
+            f"label lists {len(labels)} and score {n_scores}. Give one label for each score, in the same order, "
+            "or one for all, without a list."
+        )
+    return aliases
+
+
+def _columns_in(given: Any) -> list[Any]:
+    """A list of the values themselves stays whole, to be refused as a whole."""
+    columns = listed(given)
+    return [given] if given is None or (columns and not isinstance(columns[0], str | pl.Expr)) else columns
 
 
 def _thresholds(arguments: dict[str, Any]) -> list[Any]:
@@ -127,9 +167,15 @@ def _thresholds(arguments: dict[str, Any]) -> list[Any]:
 def _resolve(found: Call, models: list[Model], positive: Any, negative: Any, cleanup: ExitStack) -> None:
     """Completes the arguments that need the rows or the connection."""
     function, arguments, source = found.function, found.arguments, found.source
-    for name in function.having(Role.OUTCOME):
-        weight = arguments.get("weight")
-        arguments[name] = label_expression(source.con, source.query, arguments[name], weight, positive, negative)
+    outcome = partial(
+        label_expression, source.con, source.query, weight=arguments.get("weight"), positive=positive, negative=negative
+    )
+    if not models and function.having(Role.OUTCOME):
+        arguments["label"] = outcome(arguments["label"])
+    for model in models:
+        if model.label and model.label not in found.outcomes:
+            with _naming(model, is_needed=models[0].label != models[-1].label):
+                found.outcomes[model.label] = outcome(model.label)
     if "across" in arguments and "reference" in arguments:
         arguments["reference"] = in_own_zone(source, arguments["across"], arguments["reference"])
     for name in function.having(Role.TABLE):
@@ -152,6 +198,8 @@ def _run_stacked(found: Call, models: list[Model], key: str) -> pl.DataFrame:
         f"THEN sqlroc_turn(sqlroc_score({model.score}), {literal(model.lower_is_positive)}) END"
         for model in models
     )
+    if len(found.outcomes) > 1:
+        raise SqlrocError(f"{found.function.name} chooses among scores for one label, so label cannot be a list.")
     stacked = f"""
         SELECT
             * EXCLUDE (sqlroc_scores), unnest(range({len(models)})) AS sqlroc_index,
@@ -159,7 +207,9 @@ def _run_stacked(found: Call, models: list[Model], key: str) -> pl.DataFrame:
         FROM (
             SELECT * EXCLUDE ({", ".join(model.score for model in models)}), [{checked}] AS sqlroc_scores
             FROM ({found.source.query}))"""
-    result = found.run({"score": Sql("sqlroc_stacked"), key: "sqlroc_index"}, stacked)
+    result = found.run(
+        {"label": found.outcomes[models[0].label], "score": Sql("sqlroc_stacked"), key: "sqlroc_index"}, stacked
+    )
     turned = pl.col(key).is_in([index for index, model in enumerate(models) if model.lower_is_positive])
     return result.with_columns(
         pl.when(turned).then(0 - pl.col("threshold")).otherwise("threshold").alias("threshold"),
