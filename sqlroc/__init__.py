@@ -4,7 +4,7 @@ import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from sqlroc import expr
+from sqlroc import expr, metrics
 from sqlroc.connections.sessions import connect, register, register_metric
 from sqlroc.database.storage import install, uninstall
 from sqlroc.database.views import create_views
@@ -87,6 +87,7 @@ __all__ = [
     "install",
     "isotonic_calibration",
     "judge_cutoffs",
+    "metrics",
     "min_cost_cutoff",
     "misclassified",
     "model_summary",

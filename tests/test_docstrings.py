@@ -13,6 +13,7 @@ EXPRESSIONS = {f"expr.{name}": getattr(sqlroc.expr, name) for name in sqlroc.exp
 PUBLIC = (
     CHARTS
     | EXPRESSIONS
+    | {"metrics.auc": sqlroc.metrics.auc}  # The other metrics refer to it.
     | {name: function for name, function in inspect.getmembers(sqlroc, inspect.isfunction) if name in sqlroc.__all__}
 )
 

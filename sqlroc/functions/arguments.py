@@ -6,12 +6,17 @@ from collections.abc import Callable, Iterable
 from datetime import date
 from typing import Annotated, Any, Literal, ParamSpec, TypeAlias, TypedDict
 
+import numpy as np
 import polars as pl
+import pyarrow as pa
 
+from sqlroc import metrics
 from sqlroc.catalog.declarations import DEFAULT_THRESHOLD, Role, declare
 from sqlroc.connections.sessions import Connection
+from sqlroc.data.frames import is_pandas
 from sqlroc.data.labels import Label, Labels
 from sqlroc.data.sources import Column, Data
+from sqlroc.errors import SqlrocError
 from sqlroc.running.calls import call
 from sqlroc.udfs.own_metrics import Metric
 
@@ -74,6 +79,7 @@ def declared(**traits: Any) -> Callable[[Callable[Parameters, pl.DataFrame]], Ca
 
         @functools.wraps(signature)
         def function(*positional: Parameters.args, **named: Parameters.kwargs) -> pl.DataFrame:
+            _refuse_arrays(signature.__name__, positional, named)
             try:
                 given = parameters.bind(*positional, **named)
             except TypeError as error:
@@ -84,3 +90,15 @@ def declared(**traits: Any) -> Callable[[Callable[Parameters, pl.DataFrame]], Ca
         return function
 
     return decorate
+
+
+def _refuse_arrays(name: str, positional: tuple[Any, ...], named: dict[str, Any]) -> None:
+    """A call in scikit-learn's style may even fit the signature, as `confusion_at(y, p, 0.5)` does."""
+    data, label, *_ = (*positional, "", "")
+    is_array = isinstance(data, list | tuple | np.ndarray | pl.Series | pa.Array | pa.ChunkedArray)
+    if "y_true" in named or ((is_array or is_pandas(data, "Series")) and not isinstance(label, str)):
+        twin = f"use sqlroc.metrics.{name}(y, p, ...), or " if name in metrics.__all__ else ""
+        raise SqlrocError(
+            f"sqlroc.{name} takes a table and the names of its columns. "
+            f'For arrays, {twin}give them names: {{"y": y, "p": p}} is such a table.'
+        )
