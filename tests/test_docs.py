@@ -8,6 +8,8 @@ import shlex
 import shutil
 import subprocess
 import sys
+from contextlib import nullcontext
+from types import SimpleNamespace
 
 import duckdb
 import pytest
@@ -20,6 +22,16 @@ PAGES = [ROOT / "README.md", ROOT / "sql/sweep/README.md", *sorted((ROOT / "docs
 REFERENCE = ROOT / "docs" / "functions.md"
 WATCHING = ROOT / "docs" / "watching-a-model.md"
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def log_metrics(metrics):
+    assert all(isinstance(value, int | float) for value in metrics.values())
+
+
+# What the recipe uses of MLflow, which is too large to install for it.
+MLFLOW = SimpleNamespace(
+    start_run=nullcontext, log_metrics=log_metrics, log_params=lambda params: None, log_text=lambda text, file: None
+)
 
 
 def blocks(page, language):
@@ -65,7 +77,8 @@ def test_sql(folder, page):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "pycon")], ids=lambda page: page.name)
-def test_python(folder, page):
+def test_python(folder, page, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mlflow", MLFLOW)
     test = doctest.DocTestParser().get_doctest("".join(blocks(page, "pycon")), {}, page.name, None, 0)
     assert doctest.DocTestRunner().run(test).failed == 0
 
