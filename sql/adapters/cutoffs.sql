@@ -25,11 +25,21 @@ sqlroc_fail(
     || 'To use the cutoff for every value, drop that column from cutoffs.'
 );
 
--- The error for cutoffs that were all chosen for other scores.
-CREATE OR REPLACE MACRO sqlroc_foreign_model(score_name, models) AS
+-- The threshold that no score reaches.
+CREATE OR REPLACE MACRO sqlroc_flag_nothing_advice() AS
+'To flag nothing there, give it the threshold infinity (minus infinity where lower is positive): '
+|| 'float("inf") in Python, CAST(''Infinity'' AS DOUBLE) in SQL, inf in a CSV file.';
+
+CREATE OR REPLACE MACRO sqlroc_cutoff_advice() AS
+'Give each group exactly one threshold, a number, and as group_by (in judge_cutoffs, or as cutoffs_by) the columns '
+|| 'that chose them. Where a group has no cutoff, add one. ' || sqlroc_flag_nothing_advice();
+
+-- The error for cutoffs that were all chosen for other scores. The names are shown already.
+CREATE OR REPLACE MACRO sqlroc_foreign_model(score_names, models, n_scores) AS
 sqlroc_fail(
-    'cutoffs has no row for the model ' || sqlroc_show(score_name) || ', only for ' || models
-    || '. To use one model''s cutoffs for another score, keep its rows and drop the column `model`. '
+    'cutoffs has no row for the model' || CASE WHEN n_scores > 1 THEN 's ' ELSE ' ' END || score_names
+    || ', only for ' || models || '. Add a row for each model. ' || sqlroc_flag_nothing_advice()
+    || ' To use one model''s cutoffs for another score, keep its rows and drop the column `model`. '
     || 'If `model` is a group column, match on it with `group_by`.'
 );
 
@@ -67,7 +77,7 @@ FROM sqlroc_marked AS c, sqlroc_score_name AS s, sqlroc_unmatched AS u
 QUALIFY CASE
     WHEN u.sqlroc_name IS NOT NULL THEN sqlroc_unmatched_key(u.sqlroc_name)
     WHEN bool_or(sqlroc_is_own) OVER () THEN sqlroc_is_own
-    ELSE sqlroc_foreign_model(s.sqlroc_name, string_agg(DISTINCT sqlroc_show(c.model), ', ') OVER ())
+    ELSE sqlroc_foreign_model(sqlroc_show(s.sqlroc_name), string_agg(DISTINCT sqlroc_show(c.model), ', ') OVER (), 1)
 END;
 
 -- A row for each group of the cutoffs. Where they have no column lower_is_positive, ours stands in.
@@ -86,17 +96,56 @@ CASE WHEN lower_is_positive IS NULL OR sqlroc_check_flag('lower_is_positive', lo
 END;
 
 -- The rows, whose scores were not turned, with the `threshold` that their column `matched_on` has, and `flagged`.
-CREATE OR REPLACE MACRO sqlroc_flag_by_cutoffs(input_rows, matched_on, cutoffs, names, argument) AS TABLE
+-- Where there is not exactly one, `fault` says so and `faulty_group` shows that column, for sqlroc_without_faults.
+CREATE OR REPLACE MACRO sqlroc_flag_by_cutoffs(input_rows, matched_on, cutoffs) AS TABLE
 SELECT
-    r.*, c.threshold, sqlroc_turn(r.any_score, c.is_lower) >= sqlroc_cut(c.threshold, is_float, c.is_lower) AS flagged
+    r.*, c.threshold, sqlroc_turn(r.any_score, c.is_lower) >= sqlroc_cut(c.threshold, is_float, c.is_lower) AS flagged,
+    CASE
+        WHEN c.n IS NULL THEN 'no row'
+        WHEN c.n > 1 THEN sqlroc_show(c.n) || ' rows'
+        WHEN c.threshold IS NULL OR isnan(c.threshold) THEN 'no valid threshold'
+    END AS fault,
+    CASE WHEN c.n = 1 AND NOT isnan(c.threshold) THEN NULL ELSE sqlroc_show(matched_on) END AS faulty_group
 FROM query_table(input_rows) AS r
-LEFT JOIN sqlroc_read_cutoffs(cutoffs) AS c ON matched_on IS NOT DISTINCT FROM c.grp
-WHERE CASE
-    WHEN c.n = 1 AND NOT isnan(c.threshold) THEN true
-    ELSE sqlroc_fail(
-        'cutoffs has '
-        || CASE WHEN c.n IS NULL THEN 'no row' WHEN c.n > 1 THEN sqlroc_show(c.n) || ' rows'
-            ELSE 'no valid threshold' END
-        || CASE WHEN len(sqlroc_names(names)) > 0 THEN ' for the group ' || sqlroc_show(matched_on) ELSE '' END
-        || '. Give each group exactly one threshold, a number, and as ' || argument || ' the columns that chose them.')
+LEFT JOIN sqlroc_read_cutoffs(cutoffs) AS c ON matched_on IS NOT DISTINCT FROM c.grp;
+
+CREATE OR REPLACE MACRO sqlroc_fault_text(fault, shown_groups, n_groups, keys) AS
+fault || CASE
+    WHEN len(sqlroc_names(keys)) = 0 THEN ''
+    ELSE CASE WHEN n_groups > 1 THEN ' for the groups ' ELSE ' for the group ' END || shown_groups
 END;
+
+CREATE OR REPLACE MACRO sqlroc_faulty_cutoffs(faults) AS
+sqlroc_fail('cutoffs has ' || faults || '. ' || sqlroc_cutoff_advice());
+
+CREATE OR REPLACE MACRO sqlroc_stop_at_a_fault(flagged_rows, keys) AS TABLE
+SELECT * FROM query_table(flagged_rows)
+WHERE CASE WHEN fault IS NULL THEN true ELSE sqlroc_faulty_cutoffs(sqlroc_fault_text(fault, faulty_group, 1, keys)) END;
+
+-- To name all faults it must see all groups, so no filter on a group can pass it. Without `names_all` one can.
+-- Replaceable: takes rows with fault and faulty_group, and the names that they were matched on. It gives the rows if
+-- none has a fault. Columns: those of flagged_rows.
+CREATE OR REPLACE MACRO sqlroc_without_faults(flagged_rows, keys, names_all := true) AS TABLE
+WITH sqlroc_faults AS (
+    SELECT fault, count(DISTINCT faulty_group) AS n, list_sort(list(DISTINCT faulty_group))[:50] AS first_groups
+    FROM query_table(flagged_rows)
+    WHERE fault IS NOT NULL
+    GROUP BY fault
+),
+sqlroc_fault_texts AS (
+    SELECT sqlroc_fault_text(
+        fault, sqlroc_commas(first_groups) || CASE WHEN n > 50 THEN ' and ' || (n - 50) || ' more' ELSE '' END, n, keys
+    ) AS text
+    FROM sqlroc_faults
+),
+sqlroc_all_checked AS (
+    SELECT * FROM query_table(flagged_rows)
+    WHERE (
+        SELECT CASE
+            WHEN count(*) = 0 THEN true ELSE sqlroc_faulty_cutoffs(string_agg(text, ', and ' ORDER BY text ASC))
+        END
+        FROM sqlroc_fault_texts
+    )
+),
+sqlroc_each_checked AS (FROM sqlroc_stop_at_a_fault(flagged_rows, keys))
+SELECT * FROM query_table(CASE WHEN names_all THEN 'sqlroc_all_checked' ELSE 'sqlroc_each_checked' END);

@@ -57,3 +57,7 @@ CREATE OR REPLACE MACRO sqlroc_composed(text) AS text;
 -- The query is written without a look at the cutoffs' other columns.
 CREATE OR REPLACE MACRO sqlroc_own_cutoffs(source, score, cutoffs, keys, are_chosen := false) AS TABLE
 FROM sqlroc_keyed(cutoffs, keys);
+
+-- To name every group without a cutoff would take another pass over the rows.
+CREATE OR REPLACE MACRO sqlroc_without_faults(flagged_rows, keys, names_all := true) AS TABLE
+FROM sqlroc_stop_at_a_fault(flagged_rows, keys);

@@ -64,6 +64,7 @@ class Declaration:
     duckdb_only: str | None = None  # why it has no standalone SQL, if it has none
     keeps_rows: bool = False  # whether the result is the source's own rows
     stacks_scores_as: str | None = None  # the key that several scores become, in place of a call for each
+    scores_may_be_groups: bool = True  # whether several scores, stacked as groups, give what a call for each gives
     lists_names_in: str | None = None  # a result column whose values are the names of columns
     completed_by: Callable[[dict[str, Any]], None] | None = None  # fills in defaults that depend on other arguments
 
@@ -77,7 +78,9 @@ class Declaration:
             role, is_optional = self.roles[name], NoneType in self.kinds[name]
             if value is DEFAULT_THRESHOLD or (value is None and is_optional):
                 continue
-            if role is Role.KEYS:
+            if role is Role.TABLE:  # It is checked as it is read.
+                bound[name] = value
+            elif role is Role.KEYS:
                 bound[name] = [alias(each, role.reading, name) for each in listed(value)]
             elif role is Role.KEY:
                 bound[name] = alias(value, role.reading, name)
@@ -163,4 +166,4 @@ def _described(kind: Any) -> str:
         Callable: "a function",
         date: "a date",
     }
-    return words.get(origin, "a Polars DataFrame, as the cutoff functions return it")
+    return words[origin]

@@ -44,6 +44,7 @@ class Needs:
     columns: dict[str, str | pl.Expr] = field(default_factory=dict)
     roles: dict[str, Role] = field(default_factory=dict)
     whole: bool = False
+    as_text: bool = False  # whether the cells of a text file stay text, apart from the numbers
     classes: list[object] = field(default_factory=list)  # the positive and negative labels, which are never missing
 
     def add(self, column: object, role: Role, argument: str = "a column") -> str:
@@ -143,7 +144,8 @@ def _from_name(
         return Source(con, dataset.query(chosen | rest, needs.roles), rest, dtypes)
     frame = files.scan(
         parts, needs.names(), _scratch(cleanup), numbers=needs.names("number"), labels=needs.names("label"),
-        classes=[str(each) for each in needs.classes], whole=needs.whole, sheet=table, encoding=encoding,
+        classes=[str(each) for each in needs.classes], whole=needs.whole, as_text=needs.as_text, sheet=table,
+        encoding=encoding,
     )  # fmt: skip
     return _from_frame(frame, needs, con, cleanup)
 

@@ -35,7 +35,7 @@ Cost: TypeAlias = Annotated[float | Column, Role.COST]
 # Columns that tell rows apart, and tables. In SQL they are names in quotes.
 Key: TypeAlias = Annotated[Column, Role.KEY]
 Keys: TypeAlias = Annotated[Column | Iterable[Column], Role.KEYS]
-Cutoffs: TypeAlias = Annotated[pl.DataFrame, Role.TABLE]
+Cutoffs: TypeAlias = Annotated[Data, Role.TABLE]
 
 # Any other annotation is that of a constant.
 Objective: TypeAlias = Annotated[str | Metric, Role.METRIC]

@@ -208,7 +208,7 @@ def apply_cutoffs(
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         score: The score column.
-        cutoffs: A table with one `threshold` for each group.
+        cutoffs: A table with one `threshold` for each group, in any form that `data` takes.
         group_by: The column or columns by which the cutoffs were chosen.
         lower_is_positive: Whether low scores mean positive. It must not contradict the cutoffs.
         con: Your own DuckDB connection, for its tables or its settings.

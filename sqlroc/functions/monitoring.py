@@ -51,7 +51,7 @@ def judge_cutoffs(
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
             With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, each at its own rows of `cutoffs`, and adds a column `model`.
-        cutoffs: The result of a cutoff function, or a table of your own with `threshold`.
+        cutoffs: The result of a cutoff function, or your own table with `threshold`, in any form that `data` takes.
         cutoffs_by: The column or columns by which the cutoffs were chosen; by default `group_by`.
         cost_fp, cost_fn: The cost of a false alarm and of a miss, each a number or a column.
         cost_tp, cost_tn: The cost of a true positive and of a true negative. A gain is a negative cost.
@@ -79,7 +79,7 @@ def judge_cutoffs(
     """
 
 
-@declared()
+@declared(scores_may_be_groups=False)  # The reference must occur for each score, but not in each group.
 def compare_groups(
     data: Data,
     label: Outcomes,
@@ -122,7 +122,7 @@ def compare_groups(
     """
 
 
-@declared()
+@declared(scores_may_be_groups=False)  # The reference must occur for each score, but not in each group.
 def score_stability(
     data: Data,
     score: Scores,

@@ -12,11 +12,11 @@ from duckdb import DuckDBPyConnection as Connection
 from sqlroc.catalog.declarations import PYTHON_ONLY, Declaration, Role
 from sqlroc.catalog.names import listed, refuse_clashes
 from sqlroc.catalog.quoting import Sql, literal
-from sqlroc.data import arrays
-from sqlroc.data.labels import label_expression
+from sqlroc.data import arrays, saved_cutoffs
+from sqlroc.data.labels import Labels, label_expression
 from sqlroc.data.sources import Data, Needs, Source, in_own_zone, lend, meet_half_floats, open_source
 from sqlroc.errors import PREFIX, SqlrocError, translated_errors
-from sqlroc.running import cutoffs, plans
+from sqlroc.running import cutoffs, plans, stacking
 from sqlroc.udfs import own_metrics
 
 MODEL = "sqlroc_model"
@@ -28,7 +28,7 @@ class Model:
     label: Sql | None  # the alias of its label column, where the function takes one
     score: Sql
     lower_is_positive: bool | None
-    tables: dict[str, str] = field(default_factory=dict)  # the names of its own cutoffs, by argument
+    cutoffs: pl.DataFrame | None = None  # its own, where the function takes them
 
 
 @dataclass
@@ -45,55 +45,119 @@ class Call:
         frame = self.source.frame
         view = self.source.view if rows is None and frame is not None and frame.height < plans.FEW_ROWS else None
         opening = "CALL" if view else f"WITH sqlroc_data AS ({rows or self.source.query}) FROM"
-        call = self.function.call(view or "sqlroc_data", self.arguments | dict(changes), self.macro)
-        result: pl.DataFrame = self.source.con.sql(f"{opening} {call}").pl()
+        arguments = self.arguments | dict(changes)
+        with ExitStack() as cleanup:
+            for name in self.function.having(Role.TABLE):
+                arguments[name] = lend(self.source.con, arguments[name], cleanup)
+            call = self.function.call(view or "sqlroc_data", arguments, self.macro)
+            result: pl.DataFrame = self.source.con.sql(f"{opening} {call}").pl()
         return result
 
-    def run_on(self, model: Model) -> pl.DataFrame:
-        own: dict[str, Any] = {"score": model.score, **model.tables}
+    def arguments_of(self, model: Model) -> dict[str, Any]:
+        own: dict[str, Any] = {"score": model.score}
         if model.label:
             own["label"] = self.outcomes[model.label]
+        if model.cutoffs is not None:
+            own["cutoffs"] = model.cutoffs
         if "lower_is_positive" in self.function.roles:
             own["lower_is_positive"] = model.lower_is_positive
+        return own
+
+    def run_on(self, model: Model) -> pl.DataFrame:
+        own = self.arguments_of(model)
         plans.prepare(self.macro, self.arguments | own, self.source)
         return self.run(own)
 
 
+@dataclass
+class Request:
+    """A call whose arguments are bound. No row has been read, and no connection opened."""
+
+    function: Declaration
+    data: Data
+    needs: Needs
+    arguments: dict[str, Any]  # the macro's, apart from those that `models` hold
+    models: list[Model]
+    is_one_score: bool  # whether the result has no column `model`
+    positive: Labels | None
+    negative: Labels | None
+    con: Connection | None
+
+
 def call(function: Declaration, given: Mapping[str, Any]) -> pl.DataFrame:
     """`given` is all of the Python function's arguments, by name."""
+    with translated_errors():
+        request = _bind(function, given)
+        return _run_in_duckdb(request)
+
+
+def _bind(function: Declaration, given: Mapping[str, Any]) -> Request:
     own = {name: value for name, value in given.items() if name not in PYTHON_ONLY}
-    needs = Needs(whole=function.keeps_rows, classes=[*listed(given.get("positive")), *listed(given.get("negative"))])
-    with translated_errors(), ExitStack() as cleanup:
-        data = arrays.as_frame(given["data"]) if isinstance(given["data"], Mapping) else given["data"]
-        own |= {name: arrays.as_columns(name, own[name], data) for name in own if function.roles[name].is_column}
-        is_one_score = isinstance(own.get("score"), str | pl.Expr)
-        if function.completed_by:
-            function.completed_by(own)
-        models = _take_models(function, own, needs)
-        arguments = function.bind(own, needs.add)
-        source = cleanup.enter_context(open_source(data, needs, given["con"]))
+    positive, negative = given.get("positive"), given.get("negative")
+    needs = Needs(whole=function.keeps_rows, classes=[*listed(positive), *listed(negative)])
+    data = arrays.as_frame(given["data"]) if isinstance(given["data"], Mapping) else given["data"]
+    own |= {name: arrays.as_columns(name, own[name], data) for name in own if function.roles[name].is_column}
+    is_one_score = isinstance(own.get("score"), str | pl.Expr)
+    if function.completed_by:
+        function.completed_by(own)
+    models = _take_models(function, own, needs)
+    arguments = function.bind(own, needs.add)
+    return Request(function, data, needs, arguments, models, is_one_score, positive, negative, given["con"])
+
+
+def _run_in_duckdb(request: Request) -> pl.DataFrame:
+    function, needs, arguments, models = request.function, request.needs, request.arguments, request.models
+    for name in function.having(Role.TABLE):
+        arguments[name] = saved_cutoffs.read(arguments[name], request.con)
+    with ExitStack() as cleanup:
+        source = cleanup.enter_context(open_source(request.data, needs, request.con))
         scores = [*(model.score for model in models), *(arguments.get(name) for name in function.having(Role.NUMBER))]
         meet_half_floats(source, scores, _thresholds(arguments))
         found = Call(function, arguments, needs, source, function.name)
-        _resolve(found, models, given.get("positive"), given.get("negative"), cleanup)
+        _resolve(found, models, request.positive, request.negative, cleanup)
         if "cutoffs" in arguments and "cutoffs_by" not in arguments:
             keys = map(needs.name, arguments["group_by"])
-            cutoffs.refuse_unmatched_keys(arguments["cutoffs"], keys, lambda: _columns_of(data, needs, given["con"]))
+            cutoffs.refuse_unmatched_keys(arguments["cutoffs"], keys, lambda: _columns_of(request))
 
         if not models:
             result = found.run({})
-        elif is_one_score:
+        elif request.is_one_score:
             result = found.run_on(models[0])
         elif function.stacks_scores_as:
             result = _run_stacked(found, models, function.stacks_scores_as)
+        elif (together := _run_as_groups(found, models)) is not None:
+            result = together
         else:
-            result = pl.concat(_run_named(found, each) for each in models)
+            result = _run_in_turn(found, models)
         return _with_real_names(result, found)
 
 
-def _run_named(found: Call, model: Model) -> pl.DataFrame:
-    with _naming(model):
-        return found.run_on(model).select(pl.lit(model.name).alias(MODEL), pl.all())
+def _run_as_groups(found: Call, models: list[Model]) -> pl.DataFrame | None:
+    """What `_run_in_turn` gives, with fewer plans. None where that must do the work."""
+    if found.function.keeps_rows or not found.function.scores_may_be_groups:
+        return None
+    result = stacking.run(found.run, found.arguments, [found.arguments_of(model) for model in models], found.source)
+    if result is None:
+        return None
+    names = pl.Series(MODEL, [model.name for model in models]).gather(result[stacking.PLACE])
+    return result.drop(stacking.PLACE).insert_column(0, names)
+
+
+def _run_in_turn(found: Call, models: list[Model]) -> pl.DataFrame:
+    results = []
+    without_cutoff: list[SqlrocError] = []
+    for model in models:
+        try:
+            with _naming(model):
+                results.append(found.run_on(model).select(pl.lit(model.name).alias(MODEL), pl.all()))
+        except SqlrocError as error:
+            if found.function.having(Role.TABLE) and cutoffs.is_lack(error):
+                without_cutoff.append(error)
+            elif not without_cutoff:
+                raise
+    if without_cutoff:
+        raise cutoffs.all_lacks(without_cutoff)
+    return pl.concat(results)
 
 
 @contextmanager
@@ -108,8 +172,8 @@ def _naming(model: Model, is_needed: bool = True) -> Iterator[None]:
         raise SqlrocError(f"for the score {model.name!r}, {str(error).removeprefix(PREFIX)}") from error
 
 
-def _columns_of(data: Data, needs: Needs, con: Connection | None) -> list[str]:
-    with open_source(data, replace(needs, whole=True), con) as source:
+def _columns_of(request: Request) -> list[str]:
+    with open_source(request.data, replace(request.needs, whole=True), request.con) as source:
         return list(source.rest.values())
 
 
@@ -180,9 +244,9 @@ def _resolve(found: Call, models: list[Model], positive: Any, negative: Any, cle
         arguments["reference"] = in_own_zone(source, arguments["across"], arguments["reference"])
     for name in function.having(Role.TABLE):
         keys = {key: found.needs.name(key) for key in arguments.get(f"{name}_by", arguments["group_by"])}
-        tables = cutoffs.of_each_model(arguments[name], [model.name for model in models], keys)
+        tables = cutoffs.of_each_model(arguments[name], [model.name for model in models], keys, source)
         for model, table in zip(models, tables, strict=True):
-            model.tables[name] = lend(source.con, table, cleanup)
+            model.cutoffs = table
     for name in function.having(Role.METRIC):
         if callable(arguments[name]):
             found.macro = f"sqlroc_custom_{function.name}"

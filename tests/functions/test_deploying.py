@@ -108,3 +108,27 @@ def test_so_does_that_of_an_aggregate(stored, tuned, function, costs, lower):
     expression = getattr(sqlroc.expr, function)("y", "s", *costs, lower_is_positive=lower)
     for result in sql(stored, frame, query), sql(tuned, frame, query), frame.group_by("g").agg(expression):
         assert_survives_a_csv_file(frame, result[:, -1], lower)
+
+
+@both
+def test_every_group_without_a_cutoff_is_named(n_flagged, function):
+    cutoffs = pl.DataFrame({"b": [90, 20], "threshold": [0.5, None]})
+    message = r"no row for the groups 10, 60, and no valid threshold for the group 20\. .*To flag nothing there"
+    with pytest.raises(REFUSED, match=message):
+        n_flagged(function, "a", cutoffs, group_by=["b"])
+    advised = pl.DataFrame({"b": [90, 20, 60, 10], "threshold": [0.5, *[float("inf")] * 3]})
+    assert n_flagged(function, "a", advised, group_by=["b"]) == 1
+
+
+def test_a_long_list_of_groups_is_cut_short():
+    with pytest.raises(sqlroc.SqlrocError, match=r"groups 101, .*, 150 and 9 more\. "):
+        sqlroc.apply_cutoffs({"g": range(100, 160), "s": [0.5] * 60}, "s", {"g": [100], "threshold": [0.5]}, "g")
+
+
+def test_every_model_without_a_cutoff_is_named():
+    with pytest.raises(sqlroc.SqlrocError, match=r"no row for the models 'a', 'b', only for 'c'.*To flag nothing"):
+        sqlroc.judge_cutoffs(ROWS, "y", ["a", "b"], {"model": ["c"], "threshold": [0.5]})
+    cutoffs = {"model": ["a", "y", "b"], "threshold": [None, 0.5, None]}
+    message = r"'a', cutoffs has no valid threshold; for the score 'b', cutoffs has no valid threshold\. Give"
+    with pytest.raises(sqlroc.SqlrocError, match=message):
+        sqlroc.judge_cutoffs(ROWS, "y", ["a", "y", "b"], cutoffs)

@@ -8,8 +8,9 @@ sqlroc_rows AS (
         'sqlroc_whole', true, score, group_by, 1, false, extra := {'number': sqlroc_number, 'columns': sqlroc_row})
 ),
 sqlroc_chosen AS (FROM sqlroc_own_cutoffs(source, score, cutoffs, group_by)),
+sqlroc_compared AS (FROM sqlroc_flag_by_cutoffs('sqlroc_rows', r.grp, 'sqlroc_chosen')),
 sqlroc_flagged AS (
     SELECT extra.number AS sqlroc_number, threshold, flagged, unnest(extra.columns)
-    FROM sqlroc_flag_by_cutoffs('sqlroc_rows', r.grp, 'sqlroc_chosen', group_by, 'group_by')
+    FROM sqlroc_without_faults('sqlroc_compared', group_by)
 )
 SELECT * EXCLUDE (sqlroc_number, threshold, flagged), threshold, flagged FROM sqlroc_flagged ORDER BY sqlroc_number ASC;

@@ -25,11 +25,14 @@ sqlroc_chosen AS (
 sqlroc_cells AS (
     SELECT
         grp, is_pos, flagged, min(threshold) AS lowest, max(threshold) AS highest, sqlroc_total(f.weight) AS n,
-        sqlroc_total(CASE WHEN flagged THEN cost_flagged ELSE cost_passed END) AS cost
-    FROM sqlroc_flag_by_cutoffs(
-        'sqlroc_rows', r.key, 'sqlroc_chosen', sqlroc_cutoff_keys(cutoffs_by, group_by), 'cutoffs_by'
-    ) AS f
-    GROUP BY grp, is_pos, flagged
+        sqlroc_total(CASE WHEN flagged THEN cost_flagged ELSE cost_passed END) AS cost, fault, faulty_group
+    FROM sqlroc_flag_by_cutoffs('sqlroc_rows', r.key, 'sqlroc_chosen') AS f
+    GROUP BY grp, is_pos, flagged, fault, faulty_group
+),
+-- The views, whose cutoffs are sqlroc_deployed, must stay cheap under a filter on a group.
+sqlroc_sound_cells AS (
+    FROM sqlroc_without_faults(
+        'sqlroc_cells', sqlroc_cutoff_keys(cutoffs_by, group_by), names_all := cutoffs <> 'sqlroc_deployed')
 ),
 sqlroc_counts AS (
     SELECT
@@ -42,7 +45,7 @@ sqlroc_counts AS (
         sum(cost) FILTER (is_pos IS NOT NULL) AS total_cost,
         sqlroc_total(CASE WHEN flagged IS NULL THEN 0 ELSE n END) AS n_scored,
         sqlroc_total(CASE WHEN flagged THEN n ELSE 0 END) AS n_flagged
-    FROM sqlroc_cells
+    FROM sqlroc_sound_cells
     GROUP BY grp
 ),
 sqlroc_result AS (

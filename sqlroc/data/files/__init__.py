@@ -21,13 +21,14 @@ def scan(
     labels: Collection[str] = (),
     classes: Collection[str] = (),
     whole: bool = False,
+    as_text: bool = False,
     sheet: str | None = None,
     encoding: str | None = None,
 ) -> pl.LazyFrame:
     """The `wanted` columns under the names that were asked for; with `whole`, the other columns too.
 
     Those in `numbers` must hold numbers. Those in `labels` have NA cells, which elsewhere may be a name, but never
-    one of the `classes`. The frame may read from `scratch`.
+    one of the `classes`. With `as_text`, only `numbers` get a type. The frame may read from `scratch`.
     """
     tables = {file: table for file in files if (table := readers.read(file, wanted, sheet, encoding, scratch))}
     if not tables:
@@ -49,7 +50,10 @@ def scan(
         parts.append(text.select(column.alias(alias) for alias, column in selection.items()))
     with readers.named_errors(files[0] if len(files) == 1 else files[0].parent):
         separators = {table.separator for table in tables.values()}
-        return cells.typed(pl.concat(parts), numbers, labels, separators, classes)
+        text = pl.concat(parts)
+        if as_text:
+            return text.with_columns(cells.typed(text.select(numbers), numbers, (), separators).collect())
+        return cells.typed(text, numbers, labels, separators, classes)
 
 
 def _chosen(columns: Columns, asked: dict[str, str], whole: bool) -> dict[str, tuple[str, int]]:
