@@ -11,7 +11,7 @@ from sqlroc.catalog.quoting import Sql
 from sqlroc.data.sources import Source
 
 PLACE = "sqlroc_place"  # a score's place in the caller's list
-MOST_ROWS = 50_000  # With more, a plan for each score costs less than the extra group does.
+MOST_ROWS = 200_000  # With more, a plan for each score costs less than the extra group does.
 MOST_STACKED = 2_000_000  # the rows of one call, which bounds its memory
 
 Arguments = Mapping[str, Any]
