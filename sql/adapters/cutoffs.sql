@@ -118,14 +118,15 @@ END;
 CREATE OR REPLACE MACRO sqlroc_faulty_cutoffs(faults) AS
 sqlroc_fail('cutoffs has ' || faults || '. ' || sqlroc_cutoff_advice());
 
+-- The rows, or an error at the first that has a fault. A filter on a group passes this.
 CREATE OR REPLACE MACRO sqlroc_stop_at_a_fault(flagged_rows, keys) AS TABLE
 SELECT * FROM query_table(flagged_rows)
 WHERE CASE WHEN fault IS NULL THEN true ELSE sqlroc_faulty_cutoffs(sqlroc_fault_text(fault, faulty_group, 1, keys)) END;
 
--- To name all faults it must see all groups, so no filter on a group can pass it. Without `names_all` one can.
+-- To name all faults it must see all groups, so no filter on a group can pass it.
 -- Replaceable: takes rows with fault and faulty_group, and the names that they were matched on. It gives the rows if
 -- none has a fault. Columns: those of flagged_rows.
-CREATE OR REPLACE MACRO sqlroc_without_faults(flagged_rows, keys, names_all := true) AS TABLE
+CREATE OR REPLACE MACRO sqlroc_without_faults(flagged_rows, keys) AS TABLE
 WITH sqlroc_faults AS (
     SELECT fault, count(DISTINCT faulty_group) AS n, list_sort(list(DISTINCT faulty_group))[:50] AS first_groups
     FROM query_table(flagged_rows)
@@ -137,15 +138,9 @@ sqlroc_fault_texts AS (
         fault, sqlroc_commas(first_groups) || CASE WHEN n > 50 THEN ' and ' || (n - 50) || ' more' ELSE '' END, n, keys
     ) AS text
     FROM sqlroc_faults
-),
-sqlroc_all_checked AS (
-    SELECT * FROM query_table(flagged_rows)
-    WHERE (
-        SELECT CASE
-            WHEN count(*) = 0 THEN true ELSE sqlroc_faulty_cutoffs(string_agg(text, ', and ' ORDER BY text ASC))
-        END
-        FROM sqlroc_fault_texts
-    )
-),
-sqlroc_each_checked AS (FROM sqlroc_stop_at_a_fault(flagged_rows, keys))
-SELECT * FROM query_table(CASE WHEN names_all THEN 'sqlroc_all_checked' ELSE 'sqlroc_each_checked' END);
+)
+FROM query_table(flagged_rows)
+WHERE (
+    SELECT CASE WHEN count(*) = 0 THEN true ELSE sqlroc_faulty_cutoffs(string_agg(text, ', and ' ORDER BY text ASC)) END
+    FROM sqlroc_fault_texts
+);

@@ -123,4 +123,6 @@ tested_points AS (
         END AS is_sure
     FROM labelled_points AS p CROSS JOIN sqlroc_given AS given
 )
-FROM sqlroc_best_rule('tested_points', CASE WHEN is_sure THEN metric END, given.limits, least_magnitude := least_magnitude);
+FROM sqlroc_best_rule(
+    'tested_points', CASE WHEN is_sure THEN metric END, given.limits, least_magnitude := least_magnitude
+);

@@ -59,5 +59,5 @@ CREATE OR REPLACE MACRO sqlroc_own_cutoffs(source, score, cutoffs, keys, are_cho
 FROM sqlroc_keyed(cutoffs, keys);
 
 -- To name every group without a cutoff would take another pass over the rows.
-CREATE OR REPLACE MACRO sqlroc_without_faults(flagged_rows, keys, names_all := true) AS TABLE
+CREATE OR REPLACE MACRO sqlroc_without_faults(flagged_rows, keys) AS TABLE
 FROM sqlroc_stop_at_a_fault(flagged_rows, keys);

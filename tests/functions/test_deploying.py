@@ -110,14 +110,15 @@ def test_so_does_that_of_an_aggregate(stored, tuned, function, costs, lower):
         assert_survives_a_csv_file(frame, result[:, -1], lower)
 
 
-@both
-def test_every_group_without_a_cutoff_is_named(n_flagged, function):
+def test_every_group_without_a_cutoff_is_named(n_flagged):
     cutoffs = pl.DataFrame({"b": [90, 20], "threshold": [0.5, None]})
     message = r"no row for the groups 10, 60, and no valid threshold for the group 20\. .*To flag nothing there"
     with pytest.raises(REFUSED, match=message):
-        n_flagged(function, "a", cutoffs, group_by=["b"])
+        n_flagged("apply_cutoffs", "a", cutoffs, group_by=["b"])
+    with pytest.raises(REFUSED, match=r"for the group (10|20|60)\. .*To flag nothing there"):
+        n_flagged("judge_cutoffs", "a", cutoffs, group_by=["b"])
     advised = pl.DataFrame({"b": [90, 20, 60, 10], "threshold": [0.5, *[float("inf")] * 3]})
-    assert n_flagged(function, "a", advised, group_by=["b"]) == 1
+    assert n_flagged("apply_cutoffs", "a", advised, group_by=["b"]) == 1
 
 
 def test_a_long_list_of_groups_is_cut_short():

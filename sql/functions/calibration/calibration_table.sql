@@ -73,7 +73,8 @@ listed_edges AS MATERIALIZED (
 cuts AS (SELECT list(cut) AS cuts FROM listed_edges),
 near_points AS (
     SELECT p.*, 1 + len(list_filter(cuts, lambda sqlroc_cut: sqlroc_cut < score)) AS bin
-    FROM sqlroc_points_of_kept('kept_rows', sqlroc_has_edge(score, high, given.edges), len(given.edges)) AS p CROSS JOIN cuts
+    FROM sqlroc_points_of_kept('kept_rows', sqlroc_has_edge(score, high, given.edges), len(given.edges)) AS p
+    CROSS JOIN cuts
     WHERE point > 0
 )
 FROM near_points JOIN listed_edges USING (bin);

@@ -1,6 +1,8 @@
 -- The points of a cost curve: those that thinning keeps, and the cheapest.
 CREATE OR REPLACE MACRO sqlroc_cost_curve(points, is_whole) AS TABLE
-WITH costed AS (SELECT *, total_cost AS loss, sqlroc_cost_magnitude(total_cost, all_gains) AS magnitude FROM query_table(points)),
+WITH costed AS (
+    SELECT *, total_cost AS loss, sqlroc_cost_magnitude(total_cost, all_gains) AS magnitude FROM query_table(points)
+),
 marked AS (
     SELECT *, min(CASE WHEN is_best THEN point END) OVER (PARTITION BY grp) AS cheapest FROM sqlroc_mark_best('costed')
 ),

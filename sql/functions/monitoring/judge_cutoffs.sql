@@ -29,11 +29,6 @@ sqlroc_cells AS (
     FROM sqlroc_flag_by_cutoffs('sqlroc_rows', r.key, 'sqlroc_chosen') AS f
     GROUP BY grp, is_pos, flagged, fault, faulty_group
 ),
--- The views, whose cutoffs are sqlroc_deployed, must stay cheap under a filter on a group.
-sqlroc_sound_cells AS (
-    FROM sqlroc_without_faults(
-        'sqlroc_cells', sqlroc_cutoff_keys(cutoffs_by, group_by), names_all := cutoffs <> 'sqlroc_deployed')
-),
 sqlroc_counts AS (
     SELECT
         grp, CASE WHEN min(lowest) = max(highest) THEN min(lowest) END AS threshold,
@@ -45,7 +40,7 @@ sqlroc_counts AS (
         sum(cost) FILTER (is_pos IS NOT NULL) AS total_cost,
         sqlroc_total(CASE WHEN flagged IS NULL THEN 0 ELSE n END) AS n_scored,
         sqlroc_total(CASE WHEN flagged THEN n ELSE 0 END) AS n_flagged
-    FROM sqlroc_sound_cells
+    FROM sqlroc_stop_at_a_fault('sqlroc_cells', sqlroc_cutoff_keys(cutoffs_by, group_by))
     GROUP BY grp
 ),
 sqlroc_result AS (

@@ -30,7 +30,8 @@ QUALIFY CASE
     ELSE true
 END;
 
--- Replaceable: takes binned rows by fold and the folds, and gives each fold the bins of those that choose its threshold.
+-- Replaceable: takes binned rows by fold and the folds, and gives each fold the bins of the folds that
+-- choose its threshold.
 -- Columns: grp, bin, score, high, is_float, pos, neg, missing, cost_flagged, cost_passed, cost_reviewed, upside, gains.
 CREATE OR REPLACE MACRO sqlroc_training_bins(fold_rows, folds) AS TABLE
 WITH fold_bins AS MATERIALIZED (FROM sqlroc_bin_steps(fold_rows)),
@@ -58,7 +59,8 @@ WHERE score IS NOT NULL;
 CREATE OR REPLACE MACRO sqlroc_trains(part, tested_part, later_folds) AS
 CASE WHEN part < tested_part THEN true ELSE part > tested_part AND later_folds > 0 END;
 
--- Replaceable: takes the same and the bins' verdicts, and gives each fold at least the wanted bins' rows that choose it.
+-- Replaceable: takes the same and the bins' verdicts, and gives each fold at least the rows of the wanted bins that
+-- choose its threshold.
 -- Columns: those of fold_rows.
 CREATE OR REPLACE MACRO sqlroc_training_rows(fold_rows, folds, verdicts) AS TABLE
 WITH wanted_bins AS MATERIALIZED (
