@@ -6,17 +6,15 @@
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
 import polars as pl
-import sqlglot
 
 from sqlroc.catalog.declarations import DEFAULT_THRESHOLD, constant
-from sqlroc.catalog.macros import all_macros
-from sqlroc.engines.scalars import Scalars
 from sqlroc.errors import wrong_kind
+from sqlroc.running.everyday import CONFUSION
+from sqlroc.running.formulas import formulas
 from sqlroc.running.series import ask, cases_of
 from sqlroc.udfs import aggregates
 from sqlroc.udfs.aggregates import Cases
@@ -154,12 +152,10 @@ def confusion_at(
         # As in SQL, the threshold is rounded as the scores were.
         rounded = pl.Series([float(threshold)]).cast(score_type if score_type.is_float() else pl.Float64).item()
         flagged = cases.scores >= sign * (rounded if np.isfinite(rounded) else threshold)
-        members = [is_class & side for side in (flagged, ~flagged) for is_class in (cases.is_pos, ~cases.is_pos)]
-        totals = [np.count_nonzero(each) if cases.weights is None else cases.weights[each].sum() for each in members]
-        return dict(zip(_CELLS, map(float, [threshold, *totals, missing]), strict=True))
+        return dict(zip(_CELLS, map(float, [threshold, *cases.cells(flagged), missing]), strict=True))
 
     counted = _aggregate(cells, pl.Struct(dict.fromkeys(_CELLS, pl.Float64)), label, score, weight, lower_is_positive)
-    metrics = _confusion_metrics()
+    metrics = formulas(CONFUSION)
     measured = counted.map_batches(
         lambda each: pl.select(
             pl.when(each.is_not_null()).then(each.struct.unnest().select(**metrics).to_struct())
@@ -171,14 +167,6 @@ def confusion_at(
     return measured.struct.with_fields(pl.field(name).cast(count_type) for name in [*_CELLS[1:], "n"]).alias(
         "confusion_at"
     )
-
-
-@cache
-def _confusion_metrics() -> dict[str, pl.Expr]:
-    """The SQL's own formulas, as Polars reads them."""
-    call = sqlglot.parse_one(f"sqlroc_confusion({', '.join(_CELLS)})", dialect="duckdb")
-    fields = Scalars(list(all_macros())).expand(call).expressions
-    return {field.this.name: pl.sql_expr(field.expression.sql("duckdb")) for field in fields}
 
 
 def _number(measure: Callable[[Cases], float | None], *arguments: Any) -> pl.Expr:

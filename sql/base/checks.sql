@@ -23,7 +23,7 @@ regexp_replace(sqlroc_show(label), '^(''?)-(1(\.0*)?''?)$', '\1\2');
 CREATE OR REPLACE MACRO sqlroc_label_advice(label) AS
 'Name the positive label. If it is ' || sqlroc_likely_positive(label) || ', write label = '
 || sqlroc_likely_positive(label) || ' in SQL, positive= in Python, --positive on the command line, pl.col(...) == '
-|| sqlroc_likely_positive(label) || ' in sqlroc.expr. '
+|| sqlroc_likely_positive(label) || ' in sqlroc.expr, y == ' || sqlroc_likely_positive(label) || ' in sqlroc.metrics. '
 || 'If this is no label at all, check the order of the arguments, their quotes, and the last rows of a file.';
 
 CREATE OR REPLACE MACRO sqlroc_check_label(label) AS

@@ -34,7 +34,7 @@ CREATE OR REPLACE MACRO sqlroc_capacity(max_flagged, max_flag_rate, n_scored) AS
 least(sqlroc_double(max_flagged), sqlroc_double(max_flag_rate) * n_scored * (1 + 1e-12));
 
 -- Whether a rate is at least the minimum, with the same room for rounding. A NULL rate meets only a minimum of 0.
-CREATE OR REPLACE MACRO sqlroc_reaches(rate, minimum) AS coalesce(rate, 0) >= minimum * (1 - 1e-12);
+CREATE OR REPLACE MACRO sqlroc_reaches(rate, minimum) AS minimum = 0 OR coalesce(rate, 0) >= minimum * (1 - 1e-12);
 
 -- The value that goes with a row's class, or 0 where it has none.
 CREATE OR REPLACE MACRO sqlroc_by_class(is_pos, if_positive, if_negative) AS

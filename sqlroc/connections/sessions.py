@@ -117,11 +117,7 @@ def register_metric(con: Connection, name: str, function: own_metrics.Metric) ->
 @contextmanager
 def session(con: Connection | None) -> Iterator[Connection]:
     """A connection with the macros for one thread: the caller's, or else a cursor on sqlroc's own database."""
-    if _first_process() != os.getpid():
-        raise SqlrocError(
-            "this process was forked after its parent had used sqlroc, and would hang, since a fork loses the threads "
-            'of Polars and DuckDB. Start workers with multiprocessing.get_context("spawn"), or use threads.'
-        )
+    refuse_fork()
     if con is None:
         with _setup_lock:
             cursor = adopt(_own_database().cursor())
@@ -154,6 +150,14 @@ def create_if_missing(database: str | os.PathLike[str]) -> None:
             if LOCKED not in str(error) and Path(path).is_file() and Path(path).stat().st_size < _HEADER_BYTES:
                 Path(path).unlink()
             raise
+
+
+def refuse_fork() -> None:
+    if _first_process() != os.getpid():
+        raise SqlrocError(
+            "this process was forked after its parent had used sqlroc, and would hang, since a fork loses the threads "
+            'of Polars and DuckDB. Start workers with multiprocessing.get_context("spawn"), or use threads.'
+        )
 
 
 def _check_connection(con: object) -> None:

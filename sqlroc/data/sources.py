@@ -92,6 +92,14 @@ def open_source(
             yield replace(_from_frame(frame, needs, con, cleanup), is_private=is_private)
 
 
+def in_memory(data: Data, needs: Needs) -> pl.DataFrame | None:
+    """The data as a Polars frame, if it is a table in memory."""
+    if isinstance(data, str | os.PathLike | duckdb.DuckDBPyRelation):
+        return None
+    frame = frames.as_polars(data, lambda available: _positions(available, needs))
+    return frame if isinstance(frame, pl.DataFrame) else None
+
+
 def table_name(con: Connection, name: str) -> Sql | None:
     """The table or view of that very name, or else the one that it names as schema.table."""
     known = "SELECT lower(table_catalog), lower(table_schema), lower(table_name) FROM information_schema.tables"

@@ -14,9 +14,10 @@ from sqlroc.catalog.names import listed, refuse_clashes
 from sqlroc.catalog.quoting import Sql, literal
 from sqlroc.data import arrays, saved_cutoffs
 from sqlroc.data.labels import Labels, label_expression
-from sqlroc.data.sources import Data, Needs, Source, in_own_zone, lend, meet_half_floats, open_source
+from sqlroc.data.sources import Data, Needs, Source, in_memory, in_own_zone, lend, meet_half_floats, open_source
 from sqlroc.errors import PREFIX, SqlrocError, translated_errors
 from sqlroc.running import cutoffs, plans, stacking
+from sqlroc.running.everyday import READERS
 from sqlroc.udfs import own_metrics
 
 MODEL = "sqlroc_model"
@@ -38,6 +39,7 @@ class Call:
     needs: Needs
     source: Source
     macro: str
+    classes: tuple[Labels | None, Labels | None]  # positive= and negative=
     outcomes: dict[Sql | None, Sql] = field(default_factory=dict)  # whether a row is positive, by its label's alias
 
     def run(self, changes: Mapping[str, Any], rows: str | None = None) -> pl.DataFrame:
@@ -64,9 +66,8 @@ class Call:
         return own
 
     def run_on(self, model: Model) -> pl.DataFrame:
-        own = self.arguments_of(model)
-        plans.prepare(self.macro, self.arguments | own, self.source)
-        return self.run(own)
+        plans.prepare(self.macro, self.arguments, self.source, model, self.classes)
+        return self.run(self.arguments_of(model))
 
 
 @dataclass
@@ -88,7 +89,8 @@ def call(function: Declaration, given: Mapping[str, Any]) -> pl.DataFrame:
     """`given` is all of the Python function's arguments, by name."""
     with translated_errors():
         request = _bind(function, given)
-        return _run_in_duckdb(request)
+        result = _run_without_query(request)
+        return _run_in_duckdb(request) if result is None else result
 
 
 def _bind(function: Declaration, given: Mapping[str, Any]) -> Request:
@@ -105,6 +107,22 @@ def _bind(function: Declaration, given: Mapping[str, Any]) -> Request:
     return Request(function, data, needs, arguments, models, is_one_score, positive, negative, given["con"])
 
 
+def _run_without_query(request: Request) -> pl.DataFrame | None:
+    name, needs, models = request.function.name, request.needs, request.models
+    if name not in READERS or request.con is not None or (frame := in_memory(request.data, needs)) is None:
+        return None
+    counted = plans.without_query(name, frame, needs, request.arguments, models, (request.positive, request.negative))
+    if counted is None:
+        return None
+    result, owners = counted
+    names = [needs.name(column) if column in needs.columns else column for column in result.columns]
+    refuse_clashes(names if request.is_one_score else ["model", *names])
+    result.columns = names
+    if request.is_one_score:
+        return result
+    return result.insert_column(0, pl.Series("model", [model.name for model in models])[owners])
+
+
 def _run_in_duckdb(request: Request) -> pl.DataFrame:
     function, needs, arguments, models = request.function, request.needs, request.arguments, request.models
     for name in function.having(Role.TABLE):
@@ -113,7 +131,7 @@ def _run_in_duckdb(request: Request) -> pl.DataFrame:
         source = cleanup.enter_context(open_source(request.data, needs, request.con))
         scores = [*(model.score for model in models), *(arguments.get(name) for name in function.having(Role.NUMBER))]
         meet_half_floats(source, scores, _thresholds(arguments))
-        found = Call(function, arguments, needs, source, function.name)
+        found = Call(function, arguments, needs, source, function.name, (request.positive, request.negative))
         _resolve(found, models, request.positive, request.negative, cleanup)
         if "cutoffs" in arguments and "cutoffs_by" not in arguments:
             keys = map(needs.name, arguments["group_by"])

@@ -30,11 +30,11 @@ def cases_of(
         label, score = _filled(label=label, score=score)
     if weight is not None:
         rows = _filled(label=label, score=score, weight=weight)
-        if not _are_weights(rows["weight"]):
+        if not are_weights(rows["weight"]):
             rows = _checked(rows)
         label, score, weight = rows.filter(rows["weight"] > 0)
-    is_pos = _truths(label)
-    if is_pos is None or not (score.dtype == pl.Boolean or _are_exact(score)):
+    is_pos = truths(label)
+    if is_pos is None or not (score.dtype == pl.Boolean or are_exact(score)):
         is_pos, score, _ = _checked(pl.select(label=label, score=score, weight=1))
     missing: float = 0
     weight = None if weight is None else weight.cast(pl.Float64)
@@ -56,20 +56,20 @@ def _filled(**columns: pl.Series) -> pl.DataFrame:
     return pl.select((pl.lit(each).first() if len(each) == 1 else each).alias(name) for name, each in columns.items())
 
 
-def _are_exact(numbers: pl.Series) -> bool:
+def are_exact(numbers: pl.Series) -> bool:
     if numbers.dtype.is_float():
         return bool(numbers.is_finite().all())
     return numbers.dtype.is_integer() and bool((numbers.cast(pl.Float64).abs() < 2**53).all())
 
 
-def _are_weights(weights: pl.Series) -> bool:
-    if not _are_exact(weights) or weights.has_nulls():
+def are_weights(weights: pl.Series) -> bool:
+    if not are_exact(weights) or weights.has_nulls():
         return False
     lightest, heaviest = ask("sqlroc_lightest"), ask("sqlroc_heaviest", weights.dtype.is_integer())
     return bool(((weights == 0) | weights.cast(pl.Float64).is_between(lightest, heaviest)).all())
 
 
-def _truths(label: pl.Series) -> pl.Series | None:
+def truths(label: pl.Series) -> pl.Series | None:
     if label.dtype == pl.Boolean:
         return label
     if label.dtype.is_integer() or label.dtype.is_float():
@@ -77,8 +77,8 @@ def _truths(label: pl.Series) -> pl.Series | None:
         return is_one if (is_one | (label == 0)).all() else None
     if label.dtype in (pl.String, pl.Categorical, pl.Enum):
         texts = label.cast(pl.String)
-        truths = {text: ask("sqlroc_truth", text) for text in texts.drop_nulls().unique().head(20)}
-        is_pos = texts.replace_strict(truths, default=None, return_dtype=pl.Boolean)
+        meanings = {text: ask("sqlroc_truth", text) for text in texts.drop_nulls().unique().head(20)}
+        is_pos = texts.replace_strict(meanings, default=None, return_dtype=pl.Boolean)
         return is_pos if is_pos.null_count() == label.null_count() else None
     return None
 

@@ -20,13 +20,31 @@ class Cases(NamedTuple):
     scores: Scores
     weights: Scores | None
 
+    def total(self, amounts: Any = None) -> Any:
+        """The weight of all rows or, given a truth or an amount for each, the weighted sum of those."""
+        if self.weights is not None:
+            return (self.weights if amounts is None else self.weights * amounts).sum()
+        return (
+            len(self.scores)
+            if amounts is None
+            else np.count_nonzero(amounts)
+            if amounts.dtype == bool
+            else amounts.sum()
+        )
+
+    def cells(self, flagged: NDArray[np.bool_]) -> list[Any]:
+        """tp, fp, fn and tn."""
+        return [self.total(members & side) for side in (flagged, ~flagged) for members in (self.is_pos, ~self.is_pos)]
+
     def sweep(self, kernel: Callable[[Scores, Scores], Points] = kernels.corners) -> tuple[Points, float, float]:
         """At least the kernel's points, and the sizes of the two classes."""
-        if self.weights is not None:
-            points = kernels.weighted_points(self.is_pos, self.scores, self.weights)
-            return points, float(points.tp[-1]), float(points.fp[-1])
-        pos, neg = kernels.sorted_classes(self.is_pos, self.scores)
-        return kernel(pos, neg), len(pos), len(neg)
+        if self.weights is None:
+            (pos,), (neg,) = kernels.sorted_classes(self.is_pos, self.scores)
+            return kernel(pos, neg), len(pos), len(neg)
+        weights = self.weights.astype(float, copy=False)  # Products of whole weights could overflow.
+        (pos, pos_weights), (neg, neg_weights) = kernels.sorted_classes(self.is_pos, self.scores, weights)
+        points = kernels.weighed(kernel(pos, neg), pos_weights, neg_weights)
+        return points, points.tp[-1].item(), kernels.running(neg_weights[::-1])[-1].item()
 
 
 def auc(cases: Cases) -> float | None:

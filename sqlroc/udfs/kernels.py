@@ -1,8 +1,7 @@
 """NumPy sorts and counts. Each group comes as two lists: the scores of its positives and of its negatives."""
 
-from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +9,6 @@ from numpy.typing import NDArray
 
 Scores = NDArray[np.float64]
 Counts = NDArray[Any]  # whole numbers, or sums of weights
-Result = TypeVar("Result")
 
 WORTH_A_THREAD = 200_000
 
@@ -25,25 +23,6 @@ class Points(NamedTuple):
     fp: Counts
 
 
-def each_group(
-    kernel: Callable[[Scores, Scores], Result], positives: pa.ChunkedArray, negatives: pa.ChunkedArray
-) -> list[Result]:
-    """The kernel's result on each group's sorted scores."""
-    groups = list(zip(_lists(positives), _lists(negatives), strict=True))
-    if sum(len(pos) + len(neg) for pos, neg in groups) < WORTH_A_THREAD * max(1, len(groups) / 200):
-        return [kernel(np.sort(pos), np.sort(neg)) for pos, neg in groups]
-    with ThreadPoolExecutor(pa.cpu_count()) as threads:
-        if len(groups) == 1:
-            return [kernel(*threads.map(np.sort, groups[0]))]
-        return list(threads.map(lambda group: kernel(*map(np.sort, group)), groups))
-
-
-def _lists(column: pa.ChunkedArray) -> Iterator[Scores]:
-    for chunk in column.chunks:
-        values, offsets = chunk.values.to_numpy(), chunk.offsets.to_numpy().tolist()
-        yield from (values[offsets[row] : offsets[row + 1]] for row in range(len(chunk)))
-
-
 def all_points(pos: Scores, neg: Scores) -> Points:
     scores = np.concatenate([neg, [np.inf], pos])
     down = scores.argsort(kind="stable")[::-1]  # A stable sort only has to merge the sorted runs.
@@ -55,16 +34,26 @@ def all_points(pos: Scores, neg: Scores) -> Points:
 
 
 def corners(pos: Scores, neg: Scores) -> Points:
-    """The origin and the points that add a positive."""
-    down = np.concatenate([[np.inf], pos[::-1]])
-    tp = np.flatnonzero(np.append(down[:-1] != down[1:], True))
-    scores = down if len(tp) == len(down) else down[tp]
+    """The origin, the point of the highest score, and the points that add a positive."""
+    top = neg[-1:] if not len(pos) or (len(neg) and neg[-1] > pos[-1]) else neg[:0]
+    down = np.concatenate([[np.inf], top, pos[::-1]])
+    ends = np.flatnonzero(np.append(down[:-1] != down[1:], True))
+    scores, tp = down if len(ends) == len(down) else down[ends], ends
+    tp[1:] -= len(top)
     below = _n_below(neg, scores)
     tied = np.zeros(len(scores), np.int64)
     if len(neg):
         at = np.flatnonzero(neg.take(below, mode="clip") == scores)
         tied[at] = neg.searchsorted(scores[at], side="right") - below[at]
     return Points(scores, np.diff(tp, prepend=0), tied, tp, np.subtract(len(neg), below, out=below))
+
+
+def points_at(pos: Scores, neg: Scores, rising: Scores) -> Points:
+    """The origin and the points of the given scores."""
+    scores = np.append(np.inf, rising[::-1])
+    tp, fp = (len(each) - each.searchsorted(scores) for each in (pos, neg))
+    pos_above, neg_above = (len(each) - each.searchsorted(scores, side="right") for each in (pos, neg))
+    return Points(scores, tp - pos_above, fp - neg_above, tp, fp)
 
 
 def _n_below(neg: Scores, scores: Scores) -> Counts:
@@ -85,26 +74,37 @@ def _n_below(neg: Scores, scores: Scores) -> Counts:
     return below
 
 
-def sorted_classes(is_pos: NDArray[np.bool_], scores: Scores) -> tuple[Scores, Scores]:
-    def of_class(members: NDArray[np.bool_]) -> Scores:
-        chosen = scores.compress(members)
-        chosen.sort()
+def in_order(scores: Scores, *amounts: Counts) -> list[Counts]:
+    """The scores from the lowest up, and then each of the rows' amounts in that order."""
+    order = scores.argsort()
+    return [each[order] for each in (scores, *amounts)]
+
+
+def sorted_classes(is_pos: NDArray[np.bool_], scores: Scores, *amounts: Counts) -> list[list[Counts]]:
+    """The positives and the negatives, each as `in_order` gives them."""
+
+    def of_class(members: NDArray[np.bool_]) -> list[Counts]:
+        chosen = [each.compress(members) for each in (scores, *amounts)]
+        if amounts:
+            return in_order(*chosen)
+        chosen[0].sort()  # Without amounts to carry along, this is several times quicker.
         return chosen
 
     if len(scores) < WORTH_A_THREAD:
-        return of_class(is_pos), of_class(~is_pos)
+        return [of_class(is_pos), of_class(~is_pos)]
     with ThreadPoolExecutor(2) as threads:
-        pos, neg = threads.map(of_class, (is_pos, ~is_pos))
-    return pos, neg
+        return list(threads.map(of_class, (is_pos, ~is_pos)))
 
 
-def weighted_points(is_pos: NDArray[np.bool_], scores: Scores, weights: Scores) -> Points:
-    down = scores.argsort()[::-1]
-    scores = np.append(np.inf, scores[down])
-    ends = np.flatnonzero(np.append(scores[:-1] != scores[1:], True))
-    is_pos, weights = is_pos[down], weights[down]
+def running(amounts: Counts) -> Counts:
+    """The sums of none of the amounts, of the first, of the first two, and so on."""
     # Long sums of fractions need the extra digits, or noise would decide between equally good cutoffs.
-    tp, fp = (
-        np.append(0, weights * members).cumsum(dtype=np.longdouble)[ends].astype(float) for members in (is_pos, ~is_pos)
-    )
-    return Points(scores[ends], np.diff(tp, prepend=0), np.diff(fp, prepend=0), tp, fp)
+    sums = np.append(0, amounts).cumsum(dtype=np.longdouble if amounts.dtype == float else np.int64)
+    return sums.astype(amounts.dtype)
+
+
+def weighed(points: Points, pos_weights: Counts, neg_weights: Counts) -> Points:
+    """The points with their rows' weights in place of their numbers."""
+    pos, neg = running(pos_weights[::-1]), running(neg_weights[::-1])
+    tp, fp = pos[points.tp], neg[points.fp]
+    return Points(points.score, tp - pos[points.tp - points.pos], fp - neg[points.fp - points.neg], tp, fp)

@@ -10,7 +10,7 @@ from support import assert_same, random_cases, sql
 
 import sqlroc
 from sqlroc.catalog.macros import parse, read_sql
-from sqlroc.udfs import kernels
+from sqlroc.running import groups
 
 SHAPES = ["some ties", "rounded", "heavy tails", "far from zero", "near one", "outliers", "flat", "equal peaks"]
 shapes = pytest.mark.parametrize("shape", SHAPES)
@@ -94,16 +94,16 @@ def test_a_thinned_curve_does_not_depend_on_row_order(stored):
     assert sql(stored, frame, query).equals(sql(stored, frame.sort("s"), query))
 
 
-COUNTED = ["auc", "average_precision", "model_summary"]
+COUNTED = ["auc_ci", "average_precision_ci", "model_summary"]
 
 
 @pytest.mark.parametrize("shape", ["some ties", "outliers", "flat"])
 @pytest.mark.parametrize("function", COUNTED)
 def test_numpy_counts_once_and_equals_the_table_form(stored, monkeypatch, shape, function):
-    frame, sorts, each_group = large_case(shape), [], kernels.each_group
+    frame, sorts, each_group = large_case(shape), [], groups.each_of
     frame = frame.with_columns(y=pl.col("y").cast(pl.String)) if shape == "flat" else frame
-    monkeypatch.setattr(kernels, "each_group", lambda *given: sorts.append(1) or each_group(*given))
-    monkeypatch.setattr(kernels, "WORTH_A_THREAD", 1000)
+    monkeypatch.setattr(groups, "each_of", lambda *given: sorts.append(1) or each_group(*given))
+    monkeypatch.setattr(groups, "WORTH_A_THREAD", 1000)
     found = getattr(sqlroc, function)(frame, "y", "s", group_by="g", lower_is_positive=True)
     assert len(sorts) == 1
     assert_same(found, sql(stored, frame, f"FROM {function}(t, y, s, group_by := ['g'], lower_is_positive := true)"))
