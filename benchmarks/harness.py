@@ -55,6 +55,11 @@ def race(runners, repeats):
     return {name: statistics.median(times) for name, times in seconds.items()}, answers
 
 
+def sizes(n, repeats):
+    """Everyday numbers of rows and then n, each with enough turns for a steady median."""
+    return [(size, 7 * repeats) for size in (1000, 100_000) if size < n] + [(n, repeats)]
+
+
 def agree(answers):
     first = next(iter(answers.values()))
     for name, answer in answers.items():

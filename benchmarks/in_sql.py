@@ -6,7 +6,7 @@ import tempfile
 
 import numpy as np
 import polars as pl
-from harness import database, race, table, workload
+from harness import database, race, sizes, table, workload
 
 import sqlroc
 from sqlroc.catalog.declarations import DECLARED, Role
@@ -59,6 +59,20 @@ def in_sorts(con, jobs, repeats):
         yield {"call": f"`{name}`", "seconds": seconds["job"], "sorts": seconds["job"] / seconds["sort"]}
 
 
+def interfaces(n, repeats):
+    """A few calls through each way into SQL. On few rows, nearly all of the time is planning."""
+    calls = ["auc(t, y, s)", "youden_cutoff(t, y, s)", "roc_points(t, y, s, max_points := 1000)", "t_summary", "t_roc"]
+    queries = [*(f"FROM {call}" for call in calls), "SELECT auc(y, s) FROM t"]
+    rows = {query: {"query": f"`{query}`"} for query in queries}
+    for size, turns in sizes(n, repeats):
+        con = database(workload("continuous", size))
+        sqlroc.create_views(con, "t", "y", "s")
+        seconds, _ = race({query: lambda query=query: con.sql(query).pl() for query in queries}, turns)
+        for query in queries:
+            rows[query][f"{size:,} rows"] = round(1000 * seconds[query])
+    table("SQL at each size, in ms", rows.values())
+
+
 def functions(n, repeats):
     table("Table forms", in_sorts(wide_table(n), {call: f"FROM {call}" for call in FUNCTIONS}, repeats))
 
@@ -100,7 +114,8 @@ def aggregates(n, repeats):
 def views(n, repeats):
     con = database(workload("1,000 groups", n).with_columns(pl.col("g") % 20))
     sqlroc.create_views(con, "t", "y", "s", group_by="g")
-    queries = {f"_{view}": f"FROM t_{view}" for view in VIEWS} | {"_roc WHERE g = 7": "FROM t_roc WHERE g = 7"}
+    queries = {f"_{view}": f"FROM t_{view}" for view in VIEWS}
+    queries |= {f"_{view} WHERE g = 7": f"FROM t_{view} WHERE g = 7" for view in ("summary", "roc", "cutoffs")}
     table("Views of 20 groups", in_sorts(con, queries, repeats))
 
 

@@ -1,11 +1,13 @@
 """The Python functions on a frame, beside the fastest ways that others offer."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 import polars_ds
 import rapidstats
 import scors
-from harness import agree, race, table, workload
+from harness import agree, race, sizes, table, workload
 from sklearn import metrics
 
 import sqlroc
@@ -63,26 +65,69 @@ def beside_the_fastest(call, name, jobs, repeats):
     agree(answers)
     ours = seconds.pop("sqlroc")
     peer = min(seconds, key=seconds.get)
-    return {"call": f"`{call}`", "scores": name, "seconds": ours, "fastest peer": peer, "ratio": ours / seconds[peer]}
+    return {"call": f"`{call}`", "scores": name, "ms": 1000 * ours, "fastest peer": peer, "ratio": ours / seconds[peer]}
 
 
 def python(n, repeats):
-    def rows():
-        for name in ["continuous", "0.5% positive", "3 decimals", "1,000 groups"]:
-            yield beside_the_fastest("auc", name, auc_jobs(workload(name, n)), repeats)
-        for call, jobs in other_jobs(workload("continuous", n)).items():
-            yield beside_the_fastest(call, "continuous", jobs, repeats)
+    def rows(size, turns):
+        for name in ["continuous", "0.5% positive", "3 decimals"] + ["1,000 groups"] * (size >= 100_000):
+            yield beside_the_fastest("auc", name, auc_jobs(workload(name, size)), turns)
+        for call, jobs in other_jobs(workload("continuous", size)).items():
+            yield beside_the_fastest(call, "continuous", jobs, turns)
 
-    table("Python on a frame", rows())
+    for size, turns in sizes(n, repeats):
+        table(f"Python on a frame of {size:,} rows", rows(size, turns))
 
 
-def small(n, repeats):
-    frame = workload("continuous", 1000)
-    jobs = {"auc": [], "youden_cutoff": [], "min_cost_cutoff": [1, 5], "roc_points": [], "confusion_at": []}
-    seconds, _ = race(
-        {name: lambda name=name: getattr(sqlroc, name)(frame, "y", "s", *jobs[name]) for name in jobs}, 25
-    )
-    table("A warm Python call on 1,000 rows, in ms", [{f"`{name}`": round(1000 * seconds[name]) for name in jobs}])
+def scikit_learn_jobs(frame):
+    """For each call: its arguments, the column to compare, and the same job in scikit-learn."""
+    y, s, w = (frame[name].to_numpy() for name in "ysw")
+    n_pos, n_neg = y.sum(), (~y).sum()
+
+    def lowest(loss, **options):
+        fpr, tpr, thresholds = metrics.roc_curve(y, s, **options)
+        return thresholds[loss(fpr, tpr).argmin()]
+
+    def minus_f1(fpr, tpr):
+        return -2 * tpr * n_pos / (tpr * n_pos + fpr * n_neg + n_pos)
+
+    return [
+        ("auc", {}, "auc", lambda: metrics.roc_auc_score(y, s)),
+        ("average_precision", {}, "average_precision", lambda: metrics.average_precision_score(y, s)),
+        ("confusion_at", {}, "tp", lambda: metrics.confusion_matrix(y, s >= 0.5)[1, 1]),
+        ("roc_points", {}, "tpr", lambda: metrics.roc_curve(y, s, drop_intermediate=False)[1]),
+        ("pr_points", {}, "recall", lambda: metrics.precision_recall_curve(y, s)[1][::-1]),
+        ("youden_cutoff", {}, "threshold", lambda: lowest(np.subtract)),
+        ("corner_cutoff", {}, "threshold", lambda: lowest(lambda fpr, tpr: np.hypot(fpr, 1 - tpr))),
+        ("min_cost_cutoff", {"cost_fp": 1, "cost_fn": np.pi}, "threshold",
+            lambda: lowest(lambda fpr, tpr: fpr * n_neg - np.pi * tpr * n_pos)),
+        ("best_cutoff", {}, "threshold", lambda: lowest(minus_f1)),
+        ("auc", {"weight": "w"}, "auc", lambda: metrics.roc_auc_score(y, s, sample_weight=w)),
+        ("youden_cutoff", {"weight": "w"}, "threshold", lambda: lowest(np.subtract, sample_weight=w)),
+    ]  # fmt: skip
+
+
+def everyday(n, repeats):
+    rows = {}
+    for size, turns in sizes(n, repeats):
+        frame = workload("continuous", size).with_columns(w=np.random.default_rng(1).uniform(0.1, 3, size))
+        for name, own, column, theirs in scikit_learn_jobs(frame):
+            ours = partial(getattr(sqlroc, name), frame, "y", "s", **own)
+            found = beside_the_fastest(name, "", {"sqlroc": lambda: ours()[column], "peer": theirs}, turns)
+            call = found["call"] + ", with weights" * ("weight" in own)
+            rows.setdefault(call, {"call": call})[f"{size:,} rows"] = f"{found['ms']:.3g} ms ({found['ratio']:.2f})"
+    table("The everyday functions, and their time over scikit-learn's for the same job", rows.values())
+
+
+def many_scores(n, repeats):
+    rng, frame = np.random.default_rng(2), workload("continuous", 20_000)
+    scores = {f"s{index}": frame["s"].to_numpy() + rng.normal(size=frame.height) for index in range(200)}
+    frame, y = frame.with_columns(**scores), frame["y"].to_numpy()
+    jobs = {
+        "sqlroc": lambda: sqlroc.auc(frame, "y", list(scores))["auc"],
+        "a scikit-learn loop": lambda: [metrics.roc_auc_score(y, each) for each in scores.values()],
+    }
+    table("200 scores on 20,000 rows", [beside_the_fastest("auc", "continuous", jobs, repeats)])
 
 
 def bootstrap(n, repeats):

@@ -14,7 +14,8 @@ import warehouses
 SECTIONS = {
     section.__name__: section
     for section in (
-        *(peers.python, peers.small, peers.expressions, peers.bootstrap, in_sql.functions, in_sql.heavy, in_sql.others),
+        *(peers.everyday, peers.python, peers.many_scores, peers.expressions, peers.bootstrap),
+        *(in_sql.interfaces, in_sql.functions, in_sql.heavy, in_sql.others),
         *(in_sql.aggregates, in_sql.views, in_sql.command, memory.memory, intervals.coverage),
         *(warehouses.spark, warehouses.postgres, warehouses.trino),
     )
