@@ -66,7 +66,7 @@ class Study:
     def options(self):
         if self.design == "clusters":
             return {"cluster": "patient"}
-        return {} if self.design == "plain" else {"weight": "weight", "weight_kind": "sampling"}
+        return {} if self.design == "plain" else {"weight": "weight", "weight_kind": "downsampled"}
 
     @property
     def kept_share(self):

@@ -125,11 +125,14 @@ sqlroc_expect(
 -- or is left out beside a weight other than 1, unless that was checked before.
 CREATE OR REPLACE MACRO sqlroc_check_weight_kind(weight_kind, weight) AS
 sqlroc_expect(
-    CAST(weight_kind AS VARCHAR) IN ('frequency', 'sampling') OR (weight_kind IS NULL AND weight = 1),
+    CAST(weight_kind AS VARCHAR) IN ('frequency', 'sampling', 'downsampled') OR (weight_kind IS NULL AND weight = 1),
     'weight_kind', weight_kind,
-    '''frequency'' (a weight counts repeated rows) or ''sampling'' (one row stands for many), '
-    || 'because their variances differ.'
+    '''frequency'' (a weight counts repeated rows), ''sampling'' (one row stands for many) '
+    || 'or ''downsampled'' (the same, and every positive was kept), because their variances differ.'
 );
+
+-- Whether one row was seen and stands for many. 'downsampled' also promises that every positive was kept.
+CREATE OR REPLACE MACRO sqlroc_is_sampling(weight_kind) AS CAST(weight_kind AS VARCHAR) IN ('sampling', 'downsampled');
 
 -- `score` is as it is inside sqlroc, so turned where lower is positive.
 CREATE OR REPLACE MACRO sqlroc_is_probability(score, lower_is_positive) AS

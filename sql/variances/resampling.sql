@@ -6,7 +6,7 @@ CREATE OR REPLACE MACRO sqlroc_units(input_rows) AS TABLE
 WITH observations AS (
     SELECT
         r.*,
-        CASE WHEN given.weight_kind = 'sampling' THEN CAST(weight AS DOUBLE) ELSE 1 END AS unit_weight,
+        CASE WHEN sqlroc_is_sampling(given.weight_kind) THEN CAST(weight AS DOUBLE) ELSE 1 END AS unit_weight,
         hash(sqlroc_by_class(is_pos, if_tp, if_fp), sqlroc_by_class(is_pos, if_fn, if_tn)) AS costs
     FROM query_table(input_rows) AS r CROSS JOIN sqlroc_given AS given
     WHERE score IS NOT NULL

@@ -54,7 +54,7 @@ Negative = Annotated[
 GroupBy = Annotated[list[str] | None, option("Judge each value of this column apart. Repeat it for several.")]
 Weight = Annotated[str | None, option("The column of row weights.")]
 WeightKind = Annotated[
-    Literal["frequency", "sampling"] | None,
+    Literal["frequency", "sampling", "downsampled"] | None,
     typer.Option(help="Whether a weight counts repeated rows, or one row stands for many. Intervals need it."),
 ]
 Threshold = Annotated[float | None, option("The threshold to judge; 0.5 for probabilities.", metavar="NUMBER")]

@@ -119,15 +119,15 @@ class Evaluation:
         """Adds those of each row's recall and specificity. Only sampling weights need another look at the rows."""
         if not self.request.has_intervals:
             return cutoffs
-        squares, is_sampling = cutoffs, self.request.weight_kind == "sampling"
-        if is_sampling and cutoffs["threshold"].is_not_null().any():
+        squares, kind = cutoffs, self.request.weight_kind or "frequency"
+        if kind != "frequency" and cutoffs["threshold"].is_not_null().any():
             found = self.confusion_at_cutoffs(cutoffs.drop_nulls("threshold"), weight=SQUARED_WEIGHT)
             on = [*self.request.keys, "threshold"]
             squares = cutoffs.drop(COUNTS).join(found, on, "left", nulls_equal=True, maintain_order="left")
         cells = pl.concat([cutoffs.select(COUNTS), squares.select(pl.col(COUNTS).name.suffix("2"))], how="horizontal")
         with ExitStack() as cleanup:
             table = lend(self.con, cells.with_row_index("grp").with_columns(has_probabilities=True), cleanup)
-            intervals = self.con.sql(f"FROM {macro_call('sqlroc_cell_intervals', [table, is_sampling], {})}").pl()
+            intervals = self.con.sql(f"FROM {macro_call('sqlroc_cell_intervals', [table, kind], {})}").pl()
         refuse_clashes([*self.request.keys, *intervals.columns])
         return cutoffs.hstack(intervals.select(pl.when(cutoffs["threshold"].is_not_null()).then(pl.all()).name.keep()))
 
@@ -305,7 +305,7 @@ def evaluate(request: Request, *, on_step: Callable[[str], None]) -> Iterator[Ev
             outcome = unless_weightless(outcome, weight)
             outcome = Sql(f"CASE WHEN sqlroc_check_label({outcome}) THEN sqlroc_truth({outcome}) END")
         columns[LABEL] = outcome
-        if request.weight_kind == "sampling":
+        if request.weight_kind in ("sampling", "downsampled"):
             columns[SQUARED_WEIGHT] = Sql(f"power(sqlroc_double({weight}), 2)")
         selection = ", ".join(f"{alias} AS {identifier(name)}" for name, alias in columns.items())
         ((n_rows,),) = source.con.execute(

@@ -281,7 +281,7 @@ def notes(evaluation: Evaluation) -> list[str]:
     elif request.time_zone != UTC:
         found.append("--time-zone changes nothing here: no time is in UTC, so each falls in its own day.")
     if not request.has_intervals:
-        found.append("Intervals on weighted rows need --weight-kind: frequency or sampling.")
+        found.append("Intervals on weighted rows need --weight-kind: frequency, sampling or downsampled.")
     found.append(
         "A cutoff that was chosen on these rows flatters itself, in its intervals too: expect less on new rows. "
         "validate_cutoff measures how much less."

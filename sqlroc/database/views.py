@@ -62,7 +62,7 @@ def create_views(
         period: A date or timestamp column and "day", "week", "month", "quarter" or "year". Adds the group `period`.
         time_zone: Where periods begin if that column is a TIMESTAMPTZ, such as "Europe/Berlin"; by default in UTC.
         weight: A column of row weights. A weight of 3 acts as three rows.
-        weight_kind: "frequency" or "sampling", as in `auc_ci`. With `weight`, the interval is null without it.
+        weight_kind: What a weight means, as in `auc_ci`. With `weight`, the interval is null without it.
         lower_is_positive: Whether low scores mean positive.
         threshold: Flag from this score on, in _summary, _errors and _change. Left out, they use `cutoffs`, or else
             0.5 for scores in [0, 1].

@@ -131,7 +131,7 @@ def model_summary(
         score: The score column. A list compares models, and adds a leading `model` column.
         threshold: Flag from this score on. Left out, it is 0.5 for scores in [0, 1]; otherwise its figures are null.
         level: The confidence level of the interval.
-        weight_kind: "frequency" or "sampling", as in `auc_ci`. With `weight`, the interval is null without it.
+        weight_kind: What a weight means, as in `auc_ci`. With `weight`, the interval is null without it.
         method: "adjusted" holds on few rows too. "delong" is the plain method, as in pROC.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.

@@ -32,7 +32,7 @@ def calibration_table(
         strategy: Bins of equal width ("uniform"), or of equal rows ("quantile"), which suits rare outcomes.
         edges: Your own edges, in place of `bins` and `strategy`. 0 and 1 are always edges.
         level: The confidence level of the interval.
-        weight_kind: "frequency" or "sampling", as in `auc_ci`. With `weight`, the interval is null without it.
+        weight_kind: What a weight means, as in `auc_ci`. With `weight`, the interval is null without it.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
         weight: A column of row weights. A weight of 3 acts as three rows.
@@ -67,7 +67,7 @@ def calibration_summary(
             With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         bins, strategy: The bins of `ece`, as in `calibration_table`.
-        weight_kind: "frequency" or "sampling", as in `auc_ci`. With `weight`, the test is null without it.
+        weight_kind: What a weight means, as in `auc_ci`. With `weight`, the test is null without it.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
         weight: A column of row weights. A weight of 3 acts as three rows.

@@ -86,7 +86,8 @@ def error_slices(
         features: The column or columns to slice by, one at a time.
         threshold: Flag from this score on. Left out, it is 0.5, but only if all scores lie in [0, 1].
         min_rows: Slices with fewer rows are left out.
-        weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others.
+        weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others,
+            or "downsampled" if it does and every positive was kept.
         bins: A number or date with more values than this is cut into ranges of equal size.
         level: The confidence level of the interval.
         cost_fp, cost_fn: The cost of a false alarm and of a miss, each a number or a column. Slices then rank by cost.

@@ -104,7 +104,8 @@ def compare_groups(
         threshold: Flag from this score on. Left out, it is 0.5 for scores in [0, 1]; others give the AUC alone.
         level: The confidence level of the intervals.
         method: "adjusted" holds on few rows too. With "delong", the AUC's test is pROC's.
-        weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others.
+        weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others,
+            or "downsampled" if it does and every positive was kept.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
         weight: A column of row weights. A weight of 3 acts as three rows.

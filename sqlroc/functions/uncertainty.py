@@ -45,7 +45,8 @@ def auc_ci(
         score: The score column. A list compares models, and adds a leading `model` column.
         level: The confidence level of the interval.
         cluster: The column that names each row's patient, customer or other cluster.
-        weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others.
+        weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others,
+            or "downsampled" if it does and every positive was kept.
         method: "adjusted" holds on few rows too. "delong" is the plain method, as in pROC.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
@@ -80,7 +81,8 @@ def average_precision_ci(
             With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         level: The confidence level of the interval.
-        weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others.
+        weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others,
+            or "downsampled" if it does and every positive was kept.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
         weight: A column of row weights. A weight of 3 acts as three rows.
@@ -124,7 +126,8 @@ def compare_auc(
         score_a, score_b: The score columns of the two models.
         level: The confidence level of the interval.
         cluster: The column that names each row's patient, customer or other cluster.
-        weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others.
+        weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others,
+            or "downsampled" if it does and every positive was kept.
         method: "adjusted" holds on few rows too. "delong" is the plain method, as in pROC.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
@@ -166,7 +169,8 @@ def confusion_ci(
         score: The score column. A list compares models, and adds a leading `model` column.
         threshold: Flag from this score on. Left out, it is 0.5, but only if all scores lie in [0, 1].
         level: The confidence level of the interval.
-        weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others.
+        weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others,
+            or "downsampled" if it does and every positive was kept.
         cluster: The column that names each row's patient, customer or other cluster.
         prevalence: Give precision and npv at this share of positives, in place of that of the rows.
         method: "adjusted" holds after few errors and under sampling weights too. "wilson" is the plain method.
@@ -209,7 +213,8 @@ def swap_set(
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
         score_a, score_b: The score columns of the two models.
         threshold_a, threshold_b: Each model's threshold. Left out, it is 0.5, but only for scores in [0, 1].
-        weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others.
+        weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others,
+            or "downsampled" if it does and every positive was kept.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
         weight: A column of row weights. A weight of 3 acts as three rows.
@@ -322,7 +327,8 @@ def bootstrap_cutoff(
         replicates: How many times to resample the rows. By default 2,000, falling to 200 on large groups.
         seed: The seed of the draws.
         level: The confidence level of the interval.
-        weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others.
+        weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others,
+            or "downsampled" if it does and every positive was kept.
         cost_fp, cost_fn: The cost of a false alarm and of a miss, each a number or a column.
         cost_tp, cost_tn: The cost of a true positive and of a true negative. A gain is a negative cost.
         maximize: The metric of the rule "best", named as in `best_cutoff`.

@@ -45,7 +45,7 @@ CREATE OR REPLACE MACRO model_summary(
 ) AS TABLE
 WITH sqlroc_given(threshold, z, method, weight_kind, is_sampling, lower_is_positive) AS (
     SELECT
-        threshold, sqlroc_z(level), method, CAST(weight_kind AS VARCHAR), CAST(weight_kind AS VARCHAR) = 'sampling',
+        threshold, sqlroc_z(level), method, CAST(weight_kind AS VARCHAR), sqlroc_is_sampling(weight_kind),
         lower_is_positive
     WHERE sqlroc_check_threshold('threshold', threshold) AND sqlroc_check_level(level)
         AND sqlroc_check_weight_kind(weight_kind, 1) AND sqlroc_check_auc_method(method)

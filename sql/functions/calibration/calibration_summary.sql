@@ -121,7 +121,7 @@ sqlroc_tests AS (
     SELECT
         s.*,
         sqlroc_ratio(excess, sqrt(CASE
-            WHEN given.weight_kind = 'sampling'
+            WHEN sqlroc_is_sampling(given.weight_kind)
                 THEN pos_variance * coalesce(pos_weight, neg_weight) + neg_variance * coalesce(neg_weight, pos_weight)
             WHEN is_unweighted OR given.weight_kind = 'frequency' THEN pos_variance + neg_variance
         END)) AS z

@@ -126,9 +126,9 @@ sqlroc_shares AS (
     -- Weights of an unknown kind have no variance.
     SELECT
         b.*, CASE WHEN is_unweighted OR given.weight_kind = 'frequency' THEN 1 END AS one_row,
-        CASE WHEN given.weight_kind = 'sampling'
+        CASE WHEN sqlroc_is_sampling(given.weight_kind)
             THEN sqlroc_unit(hits, hit_squares, coalesce(pos_weight, neg_weight)) ELSE one_row END AS hit_unit,
-        CASE WHEN given.weight_kind = 'sampling'
+        CASE WHEN sqlroc_is_sampling(given.weight_kind)
             THEN sqlroc_unit(misses, miss_squares, coalesce(neg_weight, pos_weight)) ELSE one_row END AS miss_unit
     FROM sqlroc_bins AS b CROSS JOIN sqlroc_given AS given
 ),

@@ -34,7 +34,7 @@ WITH sqlroc_given(threshold, min_rows, bins, z, weight_kind, lower_is_positive) 
 ),
 sqlroc_featured AS (FROM sqlroc_with_features(source, features)),
 sqlroc_rows AS (
-    SELECT r.*, sqlroc_spread(given.weight_kind = 'sampling', r.weight, sqlroc_times(r.weight, r.weight)) AS spread
+    SELECT r.*, sqlroc_spread(sqlroc_is_sampling(given.weight_kind), r.weight, sqlroc_times(r.weight, r.weight)) AS spread
     FROM sqlroc_input(
         'sqlroc_featured', label, score, group_by, weight, lower_is_positive,
         extra := {
@@ -79,7 +79,7 @@ sqlroc_rated AS (
     SELECT
         s.*, tp + fp + fn + tn AS n,
         sqlroc_effective_n(
-            given.weight_kind = 'sampling', fp + fn, tp + tn, error_squares, right_squares
+            sqlroc_is_sampling(given.weight_kind), fp + fn, tp + tn, error_squares, right_squares
         ) AS effective_n,
         sqlroc_slice_figures(tp, fp, fn, tn, pos_spread, neg_spread, cost, losses, squared_losses) AS own,
         sqlroc_slice_figures(r_tp, r_fp, r_fn, r_tn, r_pos, r_neg, r_cost, r_losses, r_squared) AS rest
@@ -113,6 +113,6 @@ sqlroc_result AS (
                 feature ASC, slice ASC, value ASC NULLS LAST
         ) AS place
     FROM sqlroc_tested CROSS JOIN sqlroc_given AS given
-    WHERE CASE WHEN given.weight_kind = 'sampling' THEN n_rows ELSE n END >= given.min_rows * (1 - 1e-13)
+    WHERE CASE WHEN sqlroc_is_sampling(given.weight_kind) THEN n_rows ELSE n END >= given.min_rows * (1 - 1e-13)
 )
 FROM sqlroc_output('sqlroc_result', group_by);

@@ -40,7 +40,7 @@ WITH sqlroc_given(
     SELECT
         CAST(reference AS VARCHAR), threshold, sqlroc_double(level), sqlroc_z(level), sqlroc_few_bounds(level), method,
         true, false,
-        CAST(weight_kind AS VARCHAR), CAST(weight_kind AS VARCHAR) = 'sampling', lower_is_positive
+        CAST(weight_kind AS VARCHAR), sqlroc_is_sampling(weight_kind), lower_is_positive
     WHERE sqlroc_check_threshold('threshold', threshold) AND sqlroc_check_level(level)
         AND sqlroc_check_auc_method(method)
 ),

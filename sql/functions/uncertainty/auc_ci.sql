@@ -6,7 +6,7 @@ CREATE OR REPLACE MACRO auc_ci(
 ) AS TABLE
 WITH sqlroc_given(z, method, weight_kind, is_sampling, is_clustered) AS (
     SELECT
-        sqlroc_z(level), method, CAST(weight_kind AS VARCHAR), CAST(weight_kind AS VARCHAR) = 'sampling',
+        sqlroc_z(level), method, CAST(weight_kind AS VARCHAR), sqlroc_is_sampling(weight_kind),
         cluster IS NOT NULL
     WHERE sqlroc_check_level(level) AND sqlroc_check_weight_kind(weight_kind, 1) AND sqlroc_check_auc_method(method)
 ),

@@ -4,7 +4,7 @@ CREATE OR REPLACE MACRO average_precision_ci(
     source, label, score, level := 0.95, weight_kind := NULL, group_by := [], weight := 1, lower_is_positive := false
 ) AS TABLE
 WITH sqlroc_given(z, weight_kind, is_sampling) AS (
-    SELECT sqlroc_z(level), CAST(weight_kind AS VARCHAR), CAST(weight_kind AS VARCHAR) = 'sampling'
+    SELECT sqlroc_z(level), CAST(weight_kind AS VARCHAR), sqlroc_is_sampling(weight_kind)
     WHERE sqlroc_check_level(level) AND sqlroc_check_weight_kind(weight_kind, 1)
 ),
 sqlroc_rows AS NOT MATERIALIZED (

@@ -7,7 +7,7 @@ CREATE OR REPLACE MACRO compare_auc(
 WITH sqlroc_given(z, level, is_adjusted, weight_kind, is_sampling, is_clustered, lower_is_positive_b) AS (
     SELECT
         sqlroc_z(level), sqlroc_double(level), method = 'adjusted', CAST(weight_kind AS VARCHAR),
-        CAST(weight_kind AS VARCHAR) = 'sampling', cluster IS NOT NULL, lower_is_positive_b
+        sqlroc_is_sampling(weight_kind), cluster IS NOT NULL, lower_is_positive_b
     WHERE sqlroc_check_level(level) AND sqlroc_check_flag('lower_is_positive_b', lower_is_positive_b)
         AND sqlroc_check_auc_method(method)
 ),

@@ -11,7 +11,7 @@ WITH sqlroc_given(
         threshold, sqlroc_z(level), sqlroc_few_bounds(CASE WHEN method = 'adjusted' THEN level ELSE 0 END),
         method = 'adjusted',
         cluster IS NOT NULL, sqlroc_double(prevalence), CAST(weight_kind AS VARCHAR),
-        CAST(weight_kind AS VARCHAR) = 'sampling', lower_is_positive
+        sqlroc_is_sampling(weight_kind), lower_is_positive
     WHERE sqlroc_check_threshold('threshold', threshold) AND sqlroc_check_level(level)
         AND sqlroc_check_choice('method', method, ['adjusted', 'wilson'])
         AND sqlroc_expect(
@@ -47,9 +47,9 @@ sqlroc_result AS (
 FROM sqlroc_output('sqlroc_result', group_by);
 
 -- The 95% intervals of recall and specificity for a table of cells, as sqlroc_cluster_cells gives them.
-CREATE OR REPLACE MACRO sqlroc_cell_intervals(cells, is_sampling) AS TABLE
-WITH sqlroc_given(z, few_bounds, is_adjusted, is_clustered, is_sampling) AS (
-    SELECT sqlroc_z(0.95), sqlroc_few_bounds(0.95), true, false, is_sampling
+CREATE OR REPLACE MACRO sqlroc_cell_intervals(cells, weight_kind) AS TABLE
+WITH sqlroc_given(z, few_bounds, is_adjusted, is_clustered, weight_kind, is_sampling) AS (
+    SELECT sqlroc_z(0.95), sqlroc_few_bounds(0.95), true, false, weight_kind, sqlroc_is_sampling(weight_kind)
 ),
 labelled_cells AS (
     SELECT *, 0 AS unlabelled_flagged, 0 AS unlabelled_flagged2, 0 AS unlabelled_passed, 0 AS unlabelled_passed2

@@ -38,10 +38,12 @@ sqlroc_sums AS (
         pos_newly_flagged + neg_no_longer_flagged AS only_b_right,
         sqlroc_total(pos) AS n_pos, sqlroc_total(neg) AS n_neg,
         sum(
-            CASE WHEN given.weight_kind = 'sampling' THEN sqlroc_times(pos, pos * CAST(by_a <> flagged AS TINYINT)) END
+            CASE WHEN sqlroc_is_sampling(given.weight_kind)
+                THEN sqlroc_times(pos, pos * CAST(by_a <> flagged AS TINYINT)) END
         ) AS pos_squares,
         sum(
-            CASE WHEN given.weight_kind = 'sampling' THEN sqlroc_times(neg, neg * CAST(by_a <> flagged AS TINYINT)) END
+            CASE WHEN sqlroc_is_sampling(given.weight_kind)
+                THEN sqlroc_times(neg, neg * CAST(by_a <> flagged AS TINYINT)) END
         ) AS neg_squares,
         sqlroc_total(missing) AS n_missing
     FROM sqlroc_decide('sqlroc_rows_b', given.threshold_b, given.lower_is_positive_b, argument := 'threshold_b')
