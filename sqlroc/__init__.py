@@ -35,6 +35,7 @@ from sqlroc.functions.cutoffs import (
     youden_cutoff,
 )
 from sqlroc.functions.errors import error_slices, misclassified
+from sqlroc.functions.estimates import estimate_performance
 from sqlroc.functions.monitoring import compare_groups, judge_cutoffs, score_stability
 from sqlroc.functions.uncertainty import (
     auc_ci,
@@ -82,6 +83,7 @@ __all__ = [
     "create_views",
     "decision_curve",
     "error_slices",
+    "estimate_performance",
     "expr",
     "gains_table",
     "install",

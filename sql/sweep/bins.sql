@@ -56,13 +56,13 @@ WITH by_class AS (
         grp, score_bin, is_pos, min(score) AS score, max(score) AS high, bool_or(is_float) AS is_float,
         sqlroc_total(weight) AS n, sqlroc_total(cost_flagged) AS if_flagged, sqlroc_total(cost_passed) AS if_passed,
         sqlroc_total(cost_reviewed) AS if_reviewed, sum(sqlroc_upside(cost_flagged, cost_passed)) AS upside,
-        sum(sqlroc_gains(cost_flagged, cost_passed)) AS gains
+        sum(sqlroc_gains(cost_flagged, cost_passed)) AS gains, bool_or(weight = 0) AS has_mark
     FROM query_table(binned_rows)
     GROUP BY grp, score_bin, is_pos
 )
 SELECT
     grp, score_bin AS bin, min(score) AS score, max(high) AS high, bool_or(is_float) AS is_float,
-    count(*) > count(is_pos) AS has_unlabelled,
+    bool_or(has_mark) AS has_mark,
     sqlroc_total(CASE WHEN is_pos THEN n ELSE 0 END) AS pos,
     sqlroc_total(CASE WHEN NOT is_pos THEN n ELSE 0 END) AS neg,
     sqlroc_total(CASE WHEN is_pos IS NULL THEN n ELSE 0 END) AS missing,

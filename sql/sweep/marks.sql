@@ -1,7 +1,7 @@
 -- Counts at any number of given thresholds.
 
 -- Counts that include a point at each mark. A mark (grp, score) is a threshold that was asked for. It joins the sweep
--- as a row without label or weight, and the bins that hold an unlabelled row are opened.
+-- as a row without label or weight, and the bins that hold one are opened.
 CREATE OR REPLACE MACRO sqlroc_points_at(kept_rows, marks) AS TABLE
 WITH padded AS NOT MATERIALIZED (
     SELECT grp, is_pos, score, is_float, weight, cost_flagged, cost_passed, cost_reviewed FROM query_table(kept_rows)
@@ -9,7 +9,7 @@ WITH padded AS NOT MATERIALIZED (
     SELECT grp, NULL, score, false, 0, 0, 0, 0 FROM query_table(marks) WHERE score < sqlroc_infinity()
 )
 SELECT * FROM sqlroc_points_of_kept(
-    'padded', has_unlabelled, (SELECT sqlroc_ratio(count(*), approx_count_distinct(hash(grp))) FROM query_table(marks))
+    'padded', has_mark, (SELECT sqlroc_ratio(count(*), approx_count_distinct(hash(grp))) FROM query_table(marks))
 );
 
 -- The marks, each with the counts at its score.

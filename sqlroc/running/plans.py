@@ -23,6 +23,12 @@ from sqlroc.running.groups import Unusual
 
 FEW_ROWS = 20_000  # On fewer, planning a query takes longer than running it.
 
+# These read the corners of the caller's own groups.
+_READ_CORNERS = (
+    *("auc_ci", "average_precision_ci", "partial_auc", "model_summary", "compare_groups", "labels_needed"),
+    "isotonic_calibration",
+)
+
 
 def without_query(
     function: str, frame: pl.DataFrame, needs: Needs, arguments: Mapping[str, Any], models: Sequence[Any], classes: Any
@@ -49,9 +55,9 @@ def prepare(function: str, arguments: dict[str, Any], source: Source, model: Any
     if frame is None or not source.is_private or not needed & {"sqlroc_corners", "sqlroc_points_of_kept"}:
         return
     source.con.execute("DROP MACRO TABLE IF EXISTS temp.main.sqlroc_corners")  # It held an earlier score's counts.
-    # The sweep takes `across` as one more group. NumPy counts no squared weights, and knows no models or clusters.
+    # The sweep takes `across` as one more group. NumPy counts no squared weights, and knows no clusters.
     keys = [*arguments["group_by"], *filter(None, [arguments.get("across")])]
-    if "sqlroc_corners" in needed and source.view and not arguments.keys() & {"weight", "cluster", "model"}:
+    if function in _READ_CORNERS and source.view and not arguments.keys() & {"weight", "cluster"}:
         with suppress(Unusual):
             _count_corners(source, keys, *groups.split(frame.to_dict(), {"group_by": keys}, [model], classes))
             return

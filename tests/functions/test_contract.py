@@ -287,7 +287,7 @@ def test_huge_and_fractional_weights(run, function):
 
 
 @pytest.mark.thorough
-@having("weight", but=["share_budget", "error_slices", "score_stability"])
+@having("weight", but=["share_budget", "error_slices", "score_stability", "estimate_performance"])
 @pytest.mark.parametrize("scale", [2.0**-165, 2.0**48])
 def test_rates_hold_at_both_ends_of_the_range_of_weights(run, function, scale):
     options = {"weight": "w", "group_by": ["g"]} | dict.fromkeys({"weight_kind"} & {*parameters(function)}, "sampling")
@@ -323,7 +323,15 @@ def test_bad_weights(refuses, function, weight):
 
 
 @having(
-    "weight_kind", but=["model_summary", "calibration_table", "calibration_summary", "best_cutoff", "validate_cutoff"]
+    "weight_kind",
+    but=[
+        "model_summary",
+        "calibration_table",
+        "calibration_summary",
+        "best_cutoff",
+        "validate_cutoff",
+        "estimate_performance",
+    ],
 )
 def test_intervals_on_weights_need_their_kind(refuses, function):
     refuses(function, BASE, "weight_kind is NULL.*frequency.*sampling", weight="w", weight_kind=None)
@@ -350,7 +358,17 @@ def test_scores_that_are_not_exact_numbers(refuses, function):
     refuses(function, with_value("s", 2**53 + 1, pl.Int64), "9007199254740993")
 
 
-@having("cost_fn", but=["validate_cutoff", "bootstrap_cutoff", "compare_cutoffs", "judge_cutoffs", "error_slices"])
+@having(
+    "cost_fn",
+    but=[
+        "validate_cutoff",
+        "bootstrap_cutoff",
+        "compare_cutoffs",
+        "judge_cutoffs",
+        "error_slices",
+        "estimate_performance",
+    ],
+)
 def test_costs_must_be_finite_where_they_apply(run, refuses, function):
     refuses(function, with_value("amount", None), "cost_fn is NULL")
     refuses(function, BASE, "cost_fp is inf", cost_fp=math.inf)
@@ -373,7 +391,7 @@ def test_bad_labels(refuses, function, label):
     refuses(function, with_value("y", label), f"label is {label}.*positive=")
 
 
-@having("score", "score_a", "scores", but=[*ROW_RESULTS, "score_stability", "share_budget"])
+@having("score", "score_a", "scores", but=[*ROW_RESULTS, "score_stability", "share_budget", "estimate_performance"])
 def test_missing_rows_are_left_out_and_counted(run, function):
     gaps = [
         BASE.head(2).with_columns(y=pl.lit(None, pl.Boolean)),

@@ -5,7 +5,19 @@ columns, each a list or one value for all rows, where NaN and None stand for NUL
 rows open, it returns a function from the result to such a dictionary. `@oracle` lists the arguments to try.
 """
 
-from oracles import areas, calibration, classes, confusion, curves, cutoffs, errors, monitoring, uncertainty, validation
+from oracles import (
+    areas,
+    calibration,
+    classes,
+    confusion,
+    curves,
+    cutoffs,
+    errors,
+    estimates,
+    monitoring,
+    uncertainty,
+    validation,
+)
 from oracles.base import ORACLES, Between, Rows
 
 __all__ = [
