@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+import numpy as np
 import polars as pl
 import pyarrow as pa
 
@@ -32,7 +33,9 @@ def read(cutoffs: Any, con: Connection | None) -> pl.DataFrame | None:
         with translated_errors():
             if is_frame:
                 return frames.as_polars(cutoffs, lambda names: list(range(len(names)))).lazy().collect()
-            return _read_stored(cutoffs, con) if is_stored else arrays.as_frame(cutoffs)
+            if is_stored:
+                return _read_stored(cutoffs, con)
+            return arrays.as_frame(cutoffs) if np.ndim(cutoffs.get("threshold", [])) else pl.DataFrame([dict(cutoffs)])
     except SqlrocError as error:
         raise SqlrocError(f"in cutoffs, {str(error).removeprefix(PREFIX)}") from error
 

@@ -17,6 +17,7 @@ from sqlroc.connections.sessions import session
 from sqlroc.data import frames
 from sqlroc.data.labels import label_expression
 from sqlroc.data.sources import lend
+from sqlroc.errors import SqlrocError
 from sqlroc.running import series
 from sqlroc.udfs.aggregates import Cases
 from sqlroc.udfs.kernels import WORTH_A_THREAD, Scores
@@ -49,10 +50,11 @@ def split(
     """The groups' keys in order, and each model's groups in that order. `classes` are positive= and negative=."""
     keys, weight = arguments["group_by"], arguments.get("weight")
     if weight:
-        _expect(series.are_weights(columns[weight]))
-        columns = _each(columns, pl.Series.filter, columns[weight] > 0) if columns[weight].min() == 0 else columns
+        _expect(columns[weight].dtype not in (pl.Int128, pl.UInt128) and series.are_weights(columns[weight]))
+        if columns[weight].min() == 0:
+            columns = pl.DataFrame(columns).filter(columns[weight] > 0).to_dict()
     n_rows = len(columns[models[0].score])
-    _expect(n_rows > 0 and all(len(column) == n_rows for column in columns.values()))
+    _expect(n_rows > 0)
     values, ends = pl.DataFrame(), [n_rows]
     if keys:
         _expect(all(columns[key].dtype.is_integer() or columns[key].dtype in _SORTED_AS_IN_SQL for key in keys))
@@ -145,12 +147,11 @@ def _are_positive(labels: tuple[Any, ...], kind: pl.DataType, positive: Any, neg
     rows = pl.DataFrame({"label": labels}, {"label": kind})
     with session(None) as con, ExitStack() as cleanup:
         view = lend(con, rows.cast(pl.Schema(frames.stand_ins(rows.schema))), cleanup)
-        is_pos = label_expression(con, f"FROM {view}", Sql("label"), None, positive, negative)
+        try:
+            is_pos = label_expression(con, f"FROM {view}", Sql("label"), None, positive, negative)
+        except SqlrocError:
+            raise Unusual from None  # It is raised again where its score is known.
         return [truth for (truth,) in con.execute(f"SELECT {is_pos} FROM {view}").fetchall()]
-
-
-def _each(columns: dict[str, pl.Series], method: Callable[..., pl.Series], *given: Any) -> dict[str, pl.Series]:
-    return {name: method(column, *given) for name, column in columns.items()}
 
 
 def _expect(is_usual: bool) -> None:

@@ -42,6 +42,8 @@ def without_query(
         else frame.to_series(find(each, names, exact=True))
         for alias, each in needs.columns.items()
     }
+    if any(len(column) != frame.height for column in columns.values()):  # A constant expression has one value.
+        return None
     with suppress(Unusual):
         keys, each_group = groups.split(columns, arguments, models, classes)
         result, lengths = READERS[function](each_group, arguments)

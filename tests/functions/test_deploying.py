@@ -133,3 +133,9 @@ def test_every_model_without_a_cutoff_is_named():
     message = r"'a', cutoffs has no valid threshold; for the score 'b', cutoffs has no valid threshold\. Give"
     with pytest.raises(sqlroc.SqlrocError, match=message):
         sqlroc.judge_cutoffs(ROWS, "y", ["a", "y", "b"], cutoffs)
+
+
+def test_one_cutoff_may_be_a_mapping_of_plain_values():
+    chosen = sqlroc.youden_cutoff(ROWS, "y", "a").row(0, named=True)
+    for cutoffs in chosen, {"threshold": 0.5}:
+        assert sqlroc.apply_cutoffs(ROWS, "a", cutoffs)["flagged"].to_list() == [True, False, True, False]

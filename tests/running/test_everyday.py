@@ -106,3 +106,15 @@ def test_one_scores_counts_are_not_left_for_the_next():
     frame = large_case("continuous", n=210_000).with_columns(other=(-pl.col("s")).round(2).cast(pl.Decimal(6, 2)))
     first, second = sqlroc.auc_ci(frame, "y", ["s", "other"])["auc"]
     assert first == pytest.approx(1 - second, abs=1e-3)
+
+
+def test_a_constant_fills_its_column_beside_a_weight_of_0():
+    rows = pl.DataFrame({"y": [0, 1, 0, 1], "s": [0.1, 0.2, 0.3, 0.4], "w": [0, 2, 3, 4]})
+    assert sqlroc.min_cost_cutoff(rows, "y", "s", pl.lit(2), 1, weight="w")["total_cost"].item() == 2
+    assert sqlroc.auc(rows, pl.lit(True), "s", weight="w")["n_pos"].item() == 9
+
+
+def test_an_error_in_one_of_several_labels_names_its_score():
+    rows = {"y": list("abab"), "z": list("abcc"), "p": [1, 2, 3, 4], "q": [1, 2, 3, 4]}
+    with pytest.raises(sqlroc.SqlrocError, match="for the score 'q', more than one label"):
+        sqlroc.auc(rows, ["y", "z"], ["p", "q"], positive="a")
