@@ -161,15 +161,15 @@ def test_an_accuracy_at_its_baseline_is_said_to_equal_it(tmp_path):
 
 
 @pytest.mark.parametrize("direction", [[], ["--lower-is-positive", "s"]])
-def test_a_float_score_comes_before_the_round_threshold_that_stands_for_it(tmp_path, direction):
+def test_a_float_scores_cutoff_comes_before_the_round_threshold_that_stands_for_it(tmp_path, direction):
     # The page takes the first of equally cheap stops, which must be the threshold that the tables give.
     frame = predictions(n=3000).with_columns(pl.col("s").cast(pl.Float32))
     (curve,) = data_of(write_report(tmp_path, frame, "--label", "y", "--score", "s", *direction).read_text())["curves"]
-    thresholds, scores = [stop[0] for stop in curve["stops"][1:]], set(frame["s"])
-    twins = [(float(np.float32(each)), each) for each in thresholds if each not in scores]
-    places = [(thresholds.index(score), thresholds.index(typed)) for score, typed in twins if score in scores]
-    assert len(places) > 50
-    assert all(typed == score + 1 for score, typed in places)
+    thresholds, loosest = [stop[0] for stop in curve["stops"][1:]], max if direction else min
+    rounded = [float(np.float32(each)) for each in thresholds]
+    firsts = {score: thresholds[rounded.index(score)] for score in set(frame["s"])}
+    assert len(firsts) > 50
+    assert firsts == {score: loosest(score, round(score, 2)) for score in firsts}
 
 
 @pytest.mark.parametrize(

@@ -29,17 +29,23 @@ sqlroc_rows AS (
     FROM sqlroc_cost_input(source, label, score, group_by, weight, lower_is_positive, cost_fp, cost_fn, 0, 0)
 ),
 sqlroc_kept AS MATERIALIZED (FROM sqlroc_narrow('sqlroc_rows')),
-sqlroc_marks AS MATERIALIZED (
-    SELECT DISTINCT
-        sqlroc_grp AS grp, threshold,
-        sqlroc_cut(threshold, (SELECT bool_or(is_float) FROM sqlroc_kept), lower_is_positive) AS score
-    FROM sqlroc_keyed(cutoffs, group_by)
+sqlroc_asked AS (
+    SELECT
+        sqlroc_grp AS grp, threshold, sqlroc_cut(threshold, is_float, lower_is_positive) AS cut,
+        sqlroc_cutoff(cut, is_float, lower_is_positive) AS as_chosen
+    FROM sqlroc_keyed(cutoffs, group_by) CROSS JOIN (SELECT bool_or(is_float) AS is_float FROM sqlroc_kept)
     WHERE threshold IS NOT NULL
 ),
--- Several thresholds can round to one FLOAT score. The score itself comes first.
+-- Several thresholds can round to one FLOAT score. That score is given as a cutoff function would, and comes first.
+sqlroc_marks AS MATERIALIZED (
+    SELECT DISTINCT
+        grp, CASE WHEN abs(a.threshold) = abs(cut) THEN as_chosen ELSE a.threshold END AS threshold, cut AS score,
+        as_chosen
+    FROM sqlroc_asked AS a
+),
 sqlroc_result AS (
     SELECT
-        grp, [-m.score, (abs(threshold) <> abs(m.score))::INTEGER, threshold] AS place,
+        grp, [-m.score, (threshold <> as_chosen)::INTEGER, threshold] AS place,
         unnest(sqlroc_confusion(threshold, tp, fp, fn, tn, n_missing)), total_cost
     FROM sqlroc_counts_at('sqlroc_kept', 'sqlroc_marks') AS m
 )
