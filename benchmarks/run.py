@@ -5,6 +5,7 @@ import os
 import platform
 from importlib.metadata import version
 
+import estimates
 import in_sql
 import intervals
 import memory
@@ -17,6 +18,7 @@ SECTIONS = {
         *(peers.everyday, peers.python, peers.many_scores, peers.expressions, peers.bootstrap),
         *(in_sql.interfaces, in_sql.functions, in_sql.heavy, in_sql.others),
         *(in_sql.aggregates, in_sql.views, in_sql.command, memory.memory, intervals.coverage),
+        estimates.estimates,
         *(warehouses.spark, warehouses.postgres, warehouses.trino),
     )
 }

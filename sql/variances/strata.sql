@@ -35,11 +35,13 @@ JOIN query_table(marks) AS m ON p.score = m.score AND p.grp = m.grp
 WINDOW down AS (PARTITION BY m.grp ORDER BY m.score DESC);
 
 -- The bands, each with its stratum's number, labels, rate of positives, mean cost, and the variances of one row.
--- Without labels, a stretch of bands is_covered by its stratum only if chance could have left it so empty.
+-- Without labels, a stretch of bands is_covered by its stratum only if the chance of its being so empty is above one in
+-- a million.
 CREATE OR REPLACE MACRO sqlroc_with_strata(bands) AS TABLE
 WITH counted AS (
     SELECT
-        *, coalesce(sum(labelled) OVER (side ORDER BY score DESC ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW), 0) AS above,
+        *, coalesce(sum(labelled) OVER (side ORDER BY score DESC ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW), 0)
+            AS above,
         count(*) FILTER (labelled > 0) OVER (side ORDER BY score DESC) AS stretch
     FROM query_table(bands)
     WINDOW side AS (PARTITION BY part, flagged)
@@ -47,8 +49,10 @@ WITH counted AS (
 numbered AS (
     -- A band without labels joins the next below that has some. Those at the bottom join the last.
     SELECT
-        *, floor(least(above, max(above) FILTER (labelled > 0) OVER (PARTITION BY part, flagged)) / 10 + 1e-7) AS stratum,
-        CASE WHEN labelled = 0 THEN sum(hidden) FILTER (labelled = 0) OVER (PARTITION BY part, flagged, stretch) END AS gap
+        *, floor(least(above, max(above) FILTER (labelled > 0) OVER (PARTITION BY part, flagged)) / 10 + 1e-7)
+            AS stratum,
+        CASE WHEN labelled = 0 THEN sum(hidden) FILTER (labelled = 0) OVER (PARTITION BY part, flagged, stretch) END
+            AS gap
     FROM counted
 ),
 summed AS (

@@ -22,5 +22,5 @@ from oracles.base import ORACLES, Between, Rows
 
 __all__ = [
     "ORACLES", "Between", "Rows", "areas", "calibration", "classes", "confusion", "curves", "cutoffs", "errors",
-    "monitoring", "uncertainty", "validation",
+    "estimates", "monitoring", "uncertainty", "validation",
 ]  # fmt: skip

@@ -72,8 +72,9 @@ def interval(value, slopes, sds, w, evidence, n_pos, is_ratio, z, unit):
     return ends
 
 
-def typical(costs, w):
-    return np.sign(tidy(w @ costs)) * np.nan_to_num(ratio(w @ costs**2, w @ abs(costs)))
+def typical(stakes, w, y):
+    sizes = [ratio(w[each] @ stakes[each] ** 2, w[each] @ abs(stakes[each])) for each in (w > 0, y == 1)]
+    return np.sign(tidy(w @ stakes)) * np.nan_to_num(sizes).max()
 
 
 def fewer_labels(frame, case):
@@ -96,12 +97,14 @@ def estimate_performance(rows, threshold=0.5, across=None, reference=None, level
     edges = np.union1d(distinct[np.diff(reached, prepend=0) > 0], [-rows.turn(threshold)])
     band, is_flagged = edges.searchsorted(-rank), edges <= -rows.turn(threshold)
     flagged, is_known = is_flagged[band], ~np.isnan(y)
-    tp, fp, fn, tn = (
-        scored.columns[each] if isinstance(each := costs.get(f"cost_{cell}", 0), str) else np.full(len(y), each)
-        for cell in ("tp", "fp", "fn", "tn")
-    )
-    cost = np.where(flagged, np.where(y == 1, tp, fp), np.where(y == 1, fn, tn))
-    stakes = [typical(a[y == 1], w[y == 1]) - typical(b[y == 0], w[y == 0]) for a, b in ((tp, fp), (fn, tn))]
+    prices = [costs.get(f"cost_{cell}", 0) for cell in ("tp", "fp", "fn", "tn")]
+    tp, fp, fn, tn = (scored.columns[each] if isinstance(each, str) else each for each in prices)
+    cost = np.where(flagged, np.where(y == 1, tp, fp), np.where(y == 1, fn, tn)) * 1.0
+    every = [rows.columns[each] if isinstance(each, str) else each + 0 * rows.weight for each in prices]
+    stakes = [
+        typical(every[a] - every[b], rows.weight, np.where(rows.complete, rows.columns["y"], 0))
+        for a, b in ((0, 1), (2, 3))
+    ]
     unit = rows.weight @ rows.weight / rows.weight.sum() if weight_kind in ("sampling", "downsampled") else 1
     part = scored.columns[across] if across else np.zeros(len(y))
 

@@ -1,9 +1,14 @@
--- A cost's typical size, as an aggregate: the large ones count for more, since they decide how far a sum can be off.
-CREATE OR REPLACE MACRO sqlroc_typical_cost(weighted_cost, weight, is_counted) AS
-coalesce(
-    sign(fsum(weighted_cost) FILTER (is_counted)) * sqlroc_ratio(
-        sum(weighted_cost * weighted_cost / weight) FILTER (is_counted), sum(abs(weighted_cost)) FILTER (is_counted)),
-    0
+-- What a row would cost as a positive beyond what it would as a negative. A cost that does not apply may be absent.
+CREATE OR REPLACE MACRO sqlroc_stake(if_positive, if_negative) AS
+coalesce(CASE WHEN isfinite(sqlroc_double(if_positive)) THEN sqlroc_double(if_positive) END, 0)
+- coalesce(CASE WHEN isfinite(sqlroc_double(if_negative)) THEN sqlroc_double(if_negative) END, 0);
+
+-- An aggregate: the stake of an unseen positive. Large stakes count for more, since they decide how far a sum can be
+-- off. A few positives may have small ones by luck, so that of all rows serves if it is larger.
+CREATE OR REPLACE MACRO sqlroc_typical_stake(stake, weight, is_pos) AS
+sign(fsum(weight * stake)) * greatest(
+    sqlroc_ratio(sum(weight * stake * stake), sum(weight * abs(stake))),
+    sqlroc_ratio(sum(weight * stake * stake) FILTER (is_pos), sum(weight * abs(stake)) FILTER (is_pos)), 0
 );
 
 -- Each band with the stratum that speaks for its hidden rows: its own, or else that of the reference, or else none.
@@ -18,7 +23,8 @@ WITH covered AS (
     FROM query_table(strata) AS s JOIN query_table(parts) AS p ON s.part = p.part
 ),
 chosen AS (
-    SELECT *, coalesce(own, max(own) FILTER (is_reference) OVER (PARTITION BY outer_grp, score)) AS evidence FROM covered
+    SELECT *, coalesce(own, max(own) FILTER (is_reference) OVER (PARTITION BY outer_grp, score)) AS evidence
+    FROM covered
 )
 SELECT
     part, outer_grp, score, flagged, pos, labelled, hidden, evidence, hidden > 0 AND own IS NULL AS is_borrowed,
@@ -63,7 +69,10 @@ WITH sloped AS (
     SELECT
         b.*, n, n_pos, seen_pos, labelled_share, has_costs, unit, unnest([
             {'place': 1, 'metric': 'n_pos', 'estimate': n_pos, 'slope': 1},
-            {'place': 2, 'metric': 'recall', 'estimate': recall, 'slope': sqlroc_ratio(flagged::INTEGER - recall, n_pos)},
+            {
+                'place': 2, 'metric': 'recall', 'estimate': recall,
+                'slope': sqlroc_ratio(flagged::INTEGER - recall, n_pos)
+            },
             {
                 'place': 3, 'metric': 'precision', 'estimate': sqlroc_ratio(tp, n_flagged),
                 'slope': sqlroc_ratio(1, n_flagged)
@@ -126,24 +135,26 @@ WITH sqlroc_given(threshold, reference, z, weight_kind, lower_is_positive) AS (
     SELECT threshold, CAST(reference AS VARCHAR), sqlroc_z(level), CAST(weight_kind AS VARCHAR), lower_is_positive
     WHERE sqlroc_check_threshold('threshold', threshold) AND sqlroc_check_level(level)
         AND sqlroc_check_weight_kind(weight_kind, 1)
-        AND CASE WHEN across IS NULL AND reference IS NULL THEN true ELSE len(sqlroc_with_across(group_by, across)) > 0 END
+        AND CASE
+            WHEN across IS NULL AND reference IS NULL THEN true ELSE len(sqlroc_with_across(group_by, across)) > 0
+        END
 ),
 sqlroc_rows AS (
     FROM sqlroc_rule_input(
         source, label, score, group_by, weight, lower_is_positive, '', cost_fp, cost_fn, cost_tp, cost_tn, across)
 ),
 sqlroc_kept AS MATERIALIZED (
-    SELECT grp, key, is_pos, d.score, is_float, d.weight, cost_flagged, cost_passed, cost_reviewed, flagged
+    SELECT
+        grp, key, is_pos, d.score, is_float, d.weight, cost_flagged, cost_passed, cost_reviewed, flagged,
+        sqlroc_stake(if_tp, if_fp) AS stake_flagged, sqlroc_stake(if_fn, if_tn) AS stake_passed
     FROM sqlroc_decide('sqlroc_rows', given.threshold, given.lower_is_positive) AS d
 ),
 sqlroc_groups AS (
-    -- A stake is what a positive costs beyond a negative. A unit is the weight of one observation, if that is known.
+    -- A unit is the weight of one observation, if that is known.
     SELECT
         grp, count(cost_passed) > 0 AS has_costs,
-        sqlroc_typical_cost(cost_flagged, k.weight, is_pos) - sqlroc_typical_cost(cost_flagged, k.weight, NOT is_pos)
-            AS flagged_stake,
-        sqlroc_typical_cost(cost_passed, k.weight, is_pos) - sqlroc_typical_cost(cost_passed, k.weight, NOT is_pos)
-            AS passed_stake,
+        sqlroc_typical_stake(stake_flagged, k.weight, is_pos) AS flagged_stake,
+        sqlroc_typical_stake(stake_passed, k.weight, is_pos) AS passed_stake,
         CASE
             WHEN bool_and(k.weight = 1) OR min(given.weight_kind) = 'frequency' THEN 1
             WHEN min(given.weight_kind) IS NOT NULL
@@ -181,7 +192,8 @@ sqlroc_found AS (
         CASE WHEN n > 0 AND NOT bool_or(hidden > 0 AND evidence IS NULL) THEN estimate END AS value,
         CASE WHEN bool_or(hidden > 0 AND is_borrowed) THEN 'reference' ELSE 'labels' END AS rests_on,
         CASE metric WHEN 'n_pos' THEN seen_pos WHEN 'total_cost' THEN -sqlroc_infinity() ELSE 0 END AS lowest,
-        CASE metric WHEN 'n_pos' THEN seen_pos + sum(hidden) WHEN 'total_cost' THEN sqlroc_infinity() ELSE 1 END AS highest
+        CASE metric WHEN 'n_pos' THEN seen_pos + sum(hidden) WHEN 'total_cost' THEN sqlroc_infinity() ELSE 1 END
+            AS highest
     FROM sqlroc_slopes
     GROUP BY part, place, metric, estimate, n, n_pos, seen_pos, labelled_share, unit
 ),
