@@ -37,6 +37,7 @@ from sqlroc.functions.cutoffs import (
 from sqlroc.functions.errors import error_slices, misclassified
 from sqlroc.functions.estimates import estimate_performance
 from sqlroc.functions.monitoring import compare_groups, judge_cutoffs, score_stability
+from sqlroc.functions.planning import labels_needed
 from sqlroc.functions.uncertainty import (
     auc_ci,
     average_precision_ci,
@@ -89,6 +90,7 @@ __all__ = [
     "install",
     "isotonic_calibration",
     "judge_cutoffs",
+    "labels_needed",
     "metrics",
     "min_cost_cutoff",
     "misclassified",

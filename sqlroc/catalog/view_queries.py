@@ -117,6 +117,7 @@ class ViewSpec:
             "any_scale": literal(view == "errors" and self.threshold is not None),
             "finite_threshold": f"NULLIF(threshold, CAST('{flags_nothing}' AS DOUBLE)) AS threshold",
             "cost_columns": ", total_cost, mean_cost" if self.cost_fp else "",
+            "estimated_cost": ", estimated_cost" if self.cost_fp else "",
         }
         fields |= self._monitoring_fields(list(groups))
         body = "".join(read_sql("views", f"{name}.sql") for name in self._templates(view))

@@ -76,6 +76,9 @@ def judge_cutoffs(
         - prevalence, flag_rate: The shares of rows that are positive, and that are flagged.
         - total_cost, mean_cost: Given costs, that of all labelled rows, and per row.
         - n_scored, n_flagged: The rows that have a score, and those that are flagged, labelled or not.
+        - labelled_share: The share of the scored rows that have a label.
+        - estimated_cost: Given costs, that of all scored rows: chart this one. Each side of each cutoff is estimated
+          from its own labels. It is null if a side has rows but no label.
     """
 
 

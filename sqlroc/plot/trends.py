@@ -19,6 +19,7 @@ def over_time(result: pl.DataFrame, figure: str, *, time: str | None = None) -> 
     Args:
         result: The result of a function that was grouped by a period, or compared across one.
         figure: A column, such as "auc" or "psi", or a value of `metric`. For `compare_groups` its difference is drawn.
+            For `judge_cutoffs`, "total_cost" draws `estimated_cost`, which does not fall where labels are late.
         time: The period's column; by default the one of dates or times.
 
     Returns:
@@ -28,6 +29,8 @@ def over_time(result: pl.DataFrame, figure: str, *, time: str | None = None) -> 
     times = [time] if time else [name for name in keys if result.schema[name].is_temporal()]
     if len(times) != 1 or times[0] not in keys:
         raise SqlrocError(f"name the period's column as time=. The result is grouped by: {listing(keys)}.")
+    if figure == "total_cost" and "estimated_cost" in result.columns:
+        figure = "estimated_cost"
     rows = _rows(result, keys, times[0], figure)
     colour, rows = drawing.colour(rows), rows.with_columns(run=0)
     is_change = "reference_estimate" in result.columns

@@ -16,7 +16,7 @@ ODD = 'the "group"; -- `x` \\'
 _REQUIRED = {
     "label": "y", "score": "s", "score_a": "s", "score_b": "b", "scores": ["b", "s"], "classes": [False, True],
     "actual": "y", "predicted": "guess", "cost_fp": 0.7, "cost_fn": "amount", "cost_review": 0.3, "max_fpr": 0.3,
-    "fold": "fold", "features": ["amount", "guess"], "across": "fold", "reference": 2,
+    "fold": "fold", "features": ["amount", "guess"], "across": "fold", "reference": 2, "width": 0.1,
     "cutoffs": pl.DataFrame({"fold": [1, 2, 3], "threshold": [0.2, 0.25, 0.5]}),
 }  # fmt: skip
 _OPTIONAL = {

@@ -79,6 +79,7 @@ def test_counts_of_billions(engine, function):
         ("roc_points", {"max_points": 7}),
         ("review_band", {"cost_fp": 2, "cost_fn": "amount", "cost_review": 0.9, "max_reviewed": 60}),
         ("average_precision_ci", {}),
+        ("labels_needed", {"width": 0.1, "metric": "precision", "threshold": 0.51}),
         ("best_cutoff", {"maximize": "specificity", "min_recall": 0.7, "confidence": 0.9}),
         ("best_cutoff", {"maximize": "recall", "min_precision": 0.4, "confidence": 0.8}),
         ("calibration_table", {"edges": [0.5, 0.51, 0.9]}),

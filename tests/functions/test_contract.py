@@ -22,6 +22,7 @@ REQUIRED = {
     "label": "y", "score": "s", "score_a": "s", "score_b": "b", "scores": ["b", "s"], "classes": [False, True],
     "actual": "y", "predicted": "guess", "cost_fp": 2, "cost_fn": "amount", "cost_review": 0.5, "max_fpr": 0.3,
     "fold": "fold", "features": ["amount"], "cutoffs": CUTOFFS, "across": "fold", "reference": 2, "max_flagged": 30,
+    "width": 0.1,
 }  # fmt: skip
 BY_ROLE = {Role.NUMBER: "amount", Role.COST: "amount", Role.KEY: "fold", Role.KEYS: ["fold"], Role.CLASS: "guess"}
 QUICKER = {"replicates": 10, "min_rows": 1}
@@ -159,6 +160,8 @@ def variants(function):
         "lower_is_positive": [True], "rule": ["corner", "best"], "strategy": ["quantile"],
         "edges": [[0.2, 0.5]], "prevalence": [0.1],
     }  # fmt: skip
+    if function == "labels_needed":
+        choices["metric"] = ["recall"]
     if function == "roc_average":
         choices["method"] = ["threshold"]
     if "across" in parameters(function):
@@ -281,7 +284,8 @@ def test_huge_and_fractional_weights(run, function):
     huge = run(function, BASE.with_columns(pl.col("w") * 10**8), weight="w")
     fractional = run(function, BASE.with_columns((pl.col("w") / 10).cast(pl.Float32)), weight="w")
     for name in {*COUNTS, "n", "n_pos", "n_neg", "n_missing", "support"} & set(huge.columns):
-        assert (huge[name].dtype, fractional[name].dtype) == (pl.Int64, pl.Float64)
+        is_planned = function == "labels_needed"  # Labels to come are whole.
+        assert (huge[name].dtype, fractional[name].dtype) == (pl.Int64, pl.Int64 if is_planned else pl.Float64)
         assert fractional[name].min() >= 0
     assert min(huge.height, fractional.height) > 0
 
@@ -400,9 +404,9 @@ def test_missing_rows_are_left_out_and_counted(run, function):
     result, wanted = run(function, pl.concat([BASE, *gaps])), run(function, BASE)
     if function == "compare_groups":  # Its flag rate counts unlabelled rows too.
         result, wanted = (each.filter(pl.col("metric") != "flag_rate") for each in (result, wanted))
-    counts_all_rows = ["n_missing", "n_flagged", "n_reviewed", "n_scored"]
+    counts_all_rows = ["n_missing", "n_flagged", "n_reviewed", "n_scored", "labelled_share", "estimated_cost"]
     assert_same(result.drop(counts_all_rows, strict=False), wanted.drop(counts_all_rows, strict=False))
-    if result.height == 1:
+    if result.height == 1 and function != "labels_needed":
         assert result["n_missing"].item() == 5
 
 
@@ -450,6 +454,9 @@ def test_the_default_threshold_needs_probabilities(run, refuses, function):
         assert run(function, frame).select("accuracy", "f1", "brier", "log_loss").row(0) == (None,) * 4
     elif function == "compare_groups":
         assert set(run(function, frame)["metric"]) == {"auc"}
+    elif function == "labels_needed":  # The AUC needs no threshold.
+        assert run(function, frame)["n"].item() > 0
+        refuses(function, frame, r"1.5 is outside \[0, 1\].*Give threshold", metric="recall")
     else:
         refuses(function, frame, r"1.5 is outside \[0, 1\].*Give threshold")
     assert_same(in_python(function, frame, threshold=0.5), run(function, frame, threshold=0.5))
@@ -489,7 +496,7 @@ BAD_ARGUMENTS = {
     "scheme": ("later", "others, earlier"), "replicates": (10**9, "2 to 10000"),
     "confidence": (95, "between 0.5 and 1"), "prevalence": (0, "between 0 and 1"), "strategy": ("equal", "uniform"),
     "edges": ([0.5, None], "a list of"), "steps": (0, "1 to 10000"), "weight_kind": ("both", "frequency"),
-    "thresholds": ([0.5, None], "a number"),
+    "thresholds": ([0.5, None], "a number"), "width": (5, "below 1"), "metric": ("f1", "one of auc, recall"),
 }  # fmt: skip
 
 

@@ -15,6 +15,7 @@ from oracles import (
     errors,
     estimates,
     monitoring,
+    planning,
     uncertainty,
     validation,
 )
@@ -22,5 +23,5 @@ from oracles.base import ORACLES, Between, Rows
 
 __all__ = [
     "ORACLES", "Between", "Rows", "areas", "calibration", "classes", "confusion", "curves", "cutoffs", "errors",
-    "estimates", "monitoring", "uncertainty", "validation",
+    "estimates", "monitoring", "planning", "uncertainty", "validation",
 ]  # fmt: skip

@@ -22,6 +22,13 @@ def parts(rows, across):
     return {value: rows.where(rows.columns[across] == value) for value in np.unique(rows.columns[across])}
 
 
+def estimated_cost(decided, cutoffs_by, costs):
+    """Every scored row costs the mean of the labelled rows that its cutoff decided alike."""
+    owners = parts(decided, *cutoffs_by).values() if cutoffs_by else [decided]
+    sides = [own.where(own.columns[own.score] == flag) for own in owners for flag in (0, 1)]
+    return sum(side.weight.sum() * ratio(side.cost(1, **costs), side.w.sum()) for side in sides if len(side.weight))
+
+
 @oracle({"cutoffs": cutoffs_for}, ANY_SCALE | ROW_COSTS | {"cutoffs": CUTOFFS_BY_FOLD, "cutoffs_by": ["fold"]})
 def judge_cutoffs(rows, cutoffs, cutoffs_by=None, **costs):
     scores = rows.columns[rows.score]
@@ -35,6 +42,8 @@ def judge_cutoffs(rows, cutoffs, cutoffs_by=None, **costs):
         "mean_cost": ratio(cost, rows.w.sum()),
         "n_scored": decided.n_flagged(0),
         "n_flagged": decided.n_flagged(1),
+        "labelled_share": ratio(rows.w.sum(), decided.n_flagged(0)),
+        "estimated_cost": estimated_cost(decided, cutoffs_by, costs) if costs and len(rows.w) else None,
     }
 
 
