@@ -57,7 +57,8 @@ WITH sqlroc_given(
             sqlroc_double(width) >= 0.0001 AND sqlroc_double(width) < 1, 'width', width,
             'at least 0.0001 and below 1, such as 0.1 for 5 points to each side.')
 ),
-sqlroc_rows AS (
+-- Counting the labels in a second read costs less than keeping a copy of the rows.
+sqlroc_rows AS NOT MATERIALIZED (
     SELECT r.*
     FROM sqlroc_input(source, label, score, group_by, weight, lower_is_positive) AS r
     CROSS JOIN sqlroc_given AS given
