@@ -87,7 +87,7 @@ def others(n, repeats):
         Role.OUTCOME: "y", Role.CLASS: "y", Role.SCORE: "s", Role.NUMBER: "place", Role.NUMBERS: ["s", "place"],
         Role.COST: "amount", Role.KEY: "fold", Role.KEYS: ["fold"],
     }  # fmt: skip
-    constants = {"classes": [True, False], "cutoffs": "chosen", "reference": 0, "max_flagged": n // 100}
+    constants = {"classes": [True, False], "cutoffs": "chosen", "reference": 0, "max_flagged": n // 100, "width": 0.01}
     con, calls = wide_table(n), {}
     con.execute("CREATE TABLE chosen AS FROM youden_cutoff(t, y, s)")
     timed = {call.partition("(")[0] for call in FUNCTIONS + HEAVY} | {"bootstrap_cutoff"}

@@ -10,6 +10,7 @@ import in_sql
 import intervals
 import memory
 import peers
+import planning
 import warehouses
 
 SECTIONS = {
@@ -18,7 +19,7 @@ SECTIONS = {
         *(peers.everyday, peers.python, peers.many_scores, peers.expressions, peers.bootstrap),
         *(in_sql.interfaces, in_sql.functions, in_sql.heavy, in_sql.others),
         *(in_sql.aggregates, in_sql.views, in_sql.command, memory.memory, intervals.coverage),
-        estimates.estimates,
+        *(estimates.estimates, planning.plans),
         *(warehouses.spark, warehouses.postgres, warehouses.trino),
     )
 }
