@@ -27,12 +27,19 @@ CASE
 END;
 
 -- The rows, checked for a guarantee. Its tests count observed rows, so in each class that they count, a weight must be
--- 1 or a whole number of repeats.
+-- 1 or a whole number of repeats. A sampled row of any class may stand for unseen rows of the other.
 CREATE OR REPLACE MACRO sqlroc_countable(input_rows) AS TABLE
 SELECT r.*
 FROM query_table(input_rows) AS r CROSS JOIN sqlroc_given AS given
 WHERE CASE
-    WHEN weight = 1 OR is_pos IS NULL OR given.alpha IS NULL THEN true
+    WHEN weight = 1 OR score IS NULL OR given.alpha IS NULL THEN true
+    WHEN coalesce(given.weight_kind, 'sampling') = 'sampling' THEN sqlroc_expect(
+        false, 'weight', weight,
+        '1 for this guarantee, since a sample may lack the very rows that would break it. If every positive was kept, '
+        || 'weight_kind ''downsampled'' allows a guarantee of recall. If weights count repeated rows, give '
+        || 'weight_kind ''frequency''. Otherwise pass, without weights, only rows that were picked at random, '
+        || 'whatever their score.')
+    WHEN is_pos IS NULL THEN true
     WHEN given.limits['min_precision'] = 0
         AND CASE WHEN is_pos THEN given.limits['min_recall'] ELSE given.limits['min_specificity'] END = 0 THEN true
     ELSE sqlroc_expect(

@@ -54,3 +54,6 @@ WHERE sqlroc_trains(r.grp, f.part, later_folds);
 CREATE OR REPLACE MACRO sqlroc_training_bins(fold_rows, folds) AS TABLE
 WITH training_rows AS (FROM sqlroc_training_rows(fold_rows, folds, ''))
 FROM sqlroc_bin_steps('training_rows') WHERE score IS NOT NULL;
+
+-- Finding the groups that lack labels would take a scan.
+CREATE OR REPLACE MACRO sqlroc_partly_labelled(scored_rows) AS TABLE FROM query_table(scored_rows);

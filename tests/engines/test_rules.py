@@ -144,3 +144,14 @@ def test_a_setting_that_names_columns_is_never_taken_for_a_number(duckdb):
     options = ["--label=y", "--score=s", "--set=weight=2024", "--set=group_by=g,1"]
     found = duckdb.run(command("sql", "auc", duckdb.load(frame), *options))
     assert_same(found, sqlroc.auc(frame, "y", "s", weight="2024", group_by=["g", "1"]))
+
+
+@pytest.mark.parametrize(
+    ("function", "own"), [("best_cutoff", {}), ("validate_cutoff", {"fold": "fold", "rule": "best"})]
+)
+def test_a_guarantee_needs_labels_that_ignore_the_score(engine, function, own):
+    frame, row = predictions(n=300).select("y", "s", "fold"), pl.int_range(pl.len())
+    sure = {"label": "y", "score": "s", "min_recall": 0.5, "confidence": 0.9} | own
+    compare(engine, frame.with_columns(y=pl.when(row % 3 > 0).then("y")), function, **sure)
+    audit = frame.with_columns(y=pl.when((row % 10 == 0) | (pl.col("s") > 0.5)).then("y"))
+    fails(engine, query_for(engine, audit, function, **sure), "labels depend on the score: 1000 in 1000")

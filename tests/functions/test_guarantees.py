@@ -1,5 +1,7 @@
 """Cutoffs whose limits hold on new rows."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import polars as pl
 import pytest
@@ -39,11 +41,13 @@ def test_the_shortcut_gives_the_binomial_quantile(stored):
 
 def test_weights_that_the_tests_cannot_count_are_refused():
     thinned = FRAME.with_columns(w=pl.when("y").then(1).otherwise(20))
-    plain, weighted = (sqlroc.best_cutoff(thinned, "y", "b", **RECALL, weight=weight) for weight in (None, "w"))
-    assert weighted["threshold"].item() == plain["threshold"].item()
+    weighted = sqlroc.best_cutoff(thinned, "y", "b", **RECALL, weight="w", weight_kind="downsampled")
+    assert weighted["threshold"].item() == sqlroc.best_cutoff(thinned, "y", "b", **RECALL)["threshold"].item()
     for frame, changes in [
-        (thinned, {"min_specificity": 0.1}),
-        (thinned, {"min_precision": 0.01, "weight_kind": "sampling"}),
+        (thinned, {}),
+        (thinned, {"weight_kind": "sampling"}),
+        (thinned, {"min_specificity": 0.1, "weight_kind": "downsampled"}),
+        (thinned, {"min_precision": 0.01, "weight_kind": "downsampled"}),
         (FRAME, {}),
         (FRAME.with_columns(w=1.5), {"weight_kind": "frequency"}),
     ]:
@@ -51,6 +55,60 @@ def test_weights_that_the_tests_cannot_count_are_refused():
             sqlroc.best_cutoff(frame, "y", "b", **RECALL, **changes, weight="w")
         with pytest.raises(sqlroc.SqlrocError, match=r"weight is .*for this guarantee"):
             sqlroc.validate_cutoff(frame, "y", "b", "fold", "best", **RECALL, **changes, weight="w")
+
+
+def two_sides(labelled_high, n_high, labelled_low, n_low):
+    """Counted rows at two scores. The labelled ones are positive at the high score and negative at the low one."""
+    counts = [labelled_high, n_high - labelled_high, labelled_low, n_low - labelled_low]
+    return pl.DataFrame({"y": [True, None, False, None], "s": [0.9, 0.9, 0.1, 0.1], "w": counts})
+
+
+@pytest.mark.parametrize("maximize", ["specificity", lambda tp, fp, fn, tn: tn / (tn + fp)])
+def test_labels_that_depend_on_the_score_allow_no_guarantee(maximize):
+    audit = two_sides(200, 200, 100, 10_000).with_columns(g=1)
+    frame = pl.concat([audit, two_sides(100, 200, 5000, 10_000).with_columns(g=2)])
+    given = RECALL | {"maximize": maximize, "weight": "w", "weight_kind": "frequency", "group_by": "g"}
+    with pytest.raises(sqlroc.SqlrocError, match=r"1000 in 1000 rows .* side of 0\.9, and 10 in 1000 .* at random"):
+        sqlroc.best_cutoff(frame, "y", "s", **given)
+    assert sqlroc.best_cutoff(frame.filter(g=2), "y", "s", **given)["threshold"].item() == 0.9
+    assert sqlroc.best_cutoff(frame, "y", "s", **given | {"confidence": None})["feasible"].all()
+
+
+@pytest.mark.parametrize("lower", [False, True])
+def test_a_validation_refuses_them_too(lower):
+    frame = FRAME.with_columns(y=pl.when((pl.col("b") > pl.col("b").median()) | (pl.col("fold") == 1)).then("y"))
+    with pytest.raises(sqlroc.SqlrocError, match="labels depend on the score"):
+        sqlroc.validate_cutoff(frame, "y", "b", "fold", "best", **RECALL, lower_is_positive=lower)
+
+
+@pytest.mark.parametrize(
+    ("counts", "is_refused"),
+    [
+        ((5_150_000, 10**7, 5_000_000, 10**7), False),
+        ((5_500_000, 10**7, 5_000_000, 10**7), True),
+        ((5_000_000, 10**7, 5_500_000, 10**7), True),
+        ((100, 100, 0, 100), True),
+        ((10, 10, 500, 1000), False),
+        ((30, 30, 500, 1000), True),
+        ((0, 100, 0, 100), False),
+    ],
+)
+def test_a_dependence_must_be_both_sure_and_more_than_slight(counts, is_refused):
+    with pytest.raises(sqlroc.SqlrocError, match="depend on the score") if is_refused else nullcontext():
+        sqlroc.best_cutoff(two_sides(*counts), "y", "s", **RECALL, weight="w", weight_kind="frequency")
+
+
+@pytest.mark.parametrize(("keep_one_in", "least_share"), [(1, 0.005), (20, 0.25)])
+def test_labels_missing_at_random_change_nothing(keep_one_in, least_share):
+    rng, n = np.random.default_rng(0), 200_000
+    y, g = rng.random(n) < 0.2, rng.integers(200, size=n)
+    is_labelled = rng.random(n) < np.linspace(least_share, 1, 200)[g]
+    weights = np.where(is_labelled & ~y, keep_one_in * (rng.random(n) < 1 / keep_one_in), 1)
+    frame = pl.DataFrame({"y": y, "s": rng.normal(size=n) + 3 * y, "g": g, "w": weights})
+    frame = frame.with_columns(y=pl.when(pl.Series(is_labelled)).then("y"))
+    given = RECALL | {"group_by": "g", "weight": "w", "weight_kind": "downsampled"}
+    found, wanted = (sqlroc.best_cutoff(rows, "y", "s", **given) for rows in (frame, frame.drop_nulls()))
+    assert_same(found.select("g", "threshold"), wanted.select("g", "threshold"))
 
 
 def test_a_confidence_needs_a_minimum():

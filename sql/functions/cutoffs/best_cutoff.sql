@@ -16,14 +16,17 @@ FROM feasible_counts CROSS JOIN sqlroc_given AS given;
 -- Each group's best point among those that a guarantee allows.
 CREATE OR REPLACE MACRO sqlroc_sure_picks(input_rows) AS TABLE
 WITH countable_rows AS (FROM sqlroc_countable(input_rows)),
+countable_kept AS MATERIALIZED (FROM sqlroc_narrow('countable_rows')),
 near_points AS (
-    FROM sqlroc_points(
-        'countable_rows',
+    FROM sqlroc_points_of_kept(
+        'countable_kept',
         sqlroc_sure_can_win(
             grp, pos, neg, tp, fp, best_fp, fn, tn, best_tn, n_flagged, best_flagged, n_scored,
-            given.maximize, given.limits, given.alpha, given.alpha_z))
-)
-FROM sqlroc_sure_rule('near_points', sqlroc_metric(given.maximize, tp, fp, fn, tn));
+            given.maximize, given.limits, given.alpha, given.alpha_z),
+        1)
+),
+sure_picks AS (FROM sqlroc_sure_rule('near_points', sqlroc_metric(given.maximize, tp, fp, fn, tn)))
+FROM sqlroc_if_fairly_labelled('sure_picks', 'countable_kept');
 
 -- The threshold that maximises a metric under all of the given constraints at once. Given a confidence, the three
 -- minimums hold on new rows with that probability.
@@ -78,6 +81,7 @@ sqlroc_scored_rows AS (FROM sqlroc_with_unlabelled('sqlroc_rows')),
 sqlroc_countable_rows AS (FROM sqlroc_countable('sqlroc_scored_rows')),
 sqlroc_all AS (FROM sqlroc_every_point('sqlroc_countable_rows')),
 sqlroc_picks AS (FROM sqlroc_best_rule('sqlroc_all', maximize, given.limits, least_magnitude := 0)),
-sqlroc_sure AS (FROM sqlroc_sure_rule('sqlroc_all', maximize, least_magnitude := 0)),
+sqlroc_passing AS (FROM sqlroc_sure_rule('sqlroc_all', maximize, least_magnitude := 0)),
+sqlroc_sure AS (FROM sqlroc_if_fairly_labelled('sqlroc_passing', 'sqlroc_countable_rows')),
 sqlroc_result AS (FROM sqlroc_best_result(CASE WHEN confidence IS NULL THEN 'sqlroc_picks' ELSE 'sqlroc_sure' END))
 FROM sqlroc_output('sqlroc_result', group_by);

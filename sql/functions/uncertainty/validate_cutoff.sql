@@ -131,7 +131,8 @@ sqlroc_training AS (FROM sqlroc_training_rows('sqlroc_fold_rows', 'sqlroc_folds'
 sqlroc_opened AS (FROM sqlroc_open('sqlroc_training', 'sqlroc_verdicts')),
 sqlroc_near AS (FROM sqlroc_per_fold('sqlroc_opened', 'sqlroc_folds')),
 sqlroc_choices AS (FROM sqlroc_choose('sqlroc_near', rule)),
-sqlroc_sure AS (SELECT grp, chosen FROM sqlroc_sure_rule('sqlroc_near', sqlroc_metric(given.maximize, tp, fp, fn, tn))),
+sqlroc_passing AS (FROM sqlroc_sure_rule('sqlroc_near', sqlroc_metric(given.maximize, tp, fp, fn, tn))),
+sqlroc_sure AS (SELECT grp, chosen FROM sqlroc_if_fairly_labelled('sqlroc_passing', 'sqlroc_kept')),
 sqlroc_result AS (
     SELECT
         f.grp, f.part AS place, f.key AS fold, sqlroc_cutoff(chosen, is_float, given.lower_is_positive) AS threshold,
