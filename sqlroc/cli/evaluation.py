@@ -18,7 +18,18 @@ from sqlroc.connections.sessions import Connection
 from sqlroc.data.labels import label_expression, unless_weightless
 from sqlroc.data.sources import Needs, lend, meet_half_floats, open_source
 from sqlroc.errors import SqlrocError, translated_errors
-from sqlroc.functions.arguments import Cost, Cutoffs, Data, Direction, Keys, Number, Outcome, Scores, declared
+from sqlroc.functions.arguments import (
+    Cost,
+    Cutoffs,
+    Data,
+    Direction,
+    Keys,
+    Number,
+    Outcome,
+    Scores,
+    WeightKind,
+    declared,
+)
 
 TABLE = "sqlroc_evaluated"
 SHARED_ROWS = "sqlroc_scored_by_all"
@@ -28,6 +39,7 @@ SQUARED_WEIGHT = "sqlroc_squared_weight"
 IS_IN_UTC = "sqlroc_in_utc"
 INTERVALS = ["recall_low", "recall_high", "specificity_low", "specificity_high"]
 COUNTS = ["tp", "fp", "fn", "tn"]
+WITHOUT_THRESHOLD = ["n_pos", "auc"]  # the estimates that need none
 MOST_IN_MEMORY = 30_000_000  # rows; more stay in a table, which can spill to disk
 
 # For each function: its rule in compare_cutoffs, its name for readers, and its own columns.
@@ -46,6 +58,7 @@ class Evaluation:
     on_step: Callable[[str], None]
     frame: pl.DataFrame | None
     chosen: pl.DataFrame = field(default_factory=pl.DataFrame)  # the result of compare_cutoffs
+    labelling: pl.DataFrame | None = None  # of sqlroc_label_dependence, if a scored row has no label
     results: dict[str, pl.DataFrame] = field(default_factory=dict)
     given_thresholds: dict[str, float] = field(default_factory=dict)  # of the scores that --threshold applies to
 
@@ -71,6 +84,8 @@ class Evaluation:
         if not summary["n"].sum():
             raise SqlrocError(f"{request.file} has no row with both a label and a score.")
         results["model_summary"] = summary
+        if summary["n_missing"].sum():
+            self._look_at_missing_labels()
         results["auc"] = summary.select(*self.key_columns(), "auc", "gini", "n_pos", "n_neg", "n_missing")
         if len(request.scores) > 1:
             results["ranking"] = self._auc_on_shared_rows()
@@ -106,9 +121,33 @@ class Evaluation:
         pooled.compute()
         return pooled
 
-    def _compare_periods(self) -> None:
+    @property
+    def labels_depend_on_score(self) -> bool:
+        """In any curve. The others were most likely labelled in the same way, even if too few rows show it."""
+        return "label_dependence" in self.results
+
+    def _look_at_missing_labels(self) -> None:
+        labelling = self.run(sqlroc_label_dependence, weight_kind=self.request.weight_kind)
+        if (labelling["labelled_share"] < 1).any():
+            self.labelling = labelling
+        if not (gaps := labelling.drop_nulls("threshold")).is_empty():
+            self.results["label_dependence"] = gaps
+            self.results["estimate_performance"] = pl.concat(map(self._estimates, self.request.scores))
+
+    def _estimates(self, score: str) -> pl.DataFrame:
         request = self.request
-        against: dict[str, Any] = {"across": PERIOD, "reference": request.reference, "group_by": request.group_by[:-1]}
+        own = request.costs | (self._against_reference() if request.reference else {})
+        own["threshold"] = self.given_thresholds.get(score, float(DEFAULT_THRESHOLD))
+        found = self.run(sqlroc.estimate_performance, scores=[score], weight_kind=request.weight_kind, **own)
+        if score in self.given_thresholds or self.has_probabilities(score):
+            return found
+        return found.filter(pl.col("metric").is_in(WITHOUT_THRESHOLD))
+
+    def _against_reference(self) -> dict[str, Any]:
+        return {"across": PERIOD, "reference": self.request.reference, "group_by": self.request.group_by[:-1]}
+
+    def _compare_periods(self) -> None:
+        request, against = self.request, self._against_reference()
         self.results["score_stability"] = self.run(sqlroc.score_stability, **against)
         if request.has_intervals:
             self.results["compare_groups"] = self._at_thresholds(
@@ -239,10 +278,24 @@ class Evaluation:
             )
             rows = pl.concat([at_threshold.with_columns(sqlroc_rule=rule), rows], how="diagonal")
         rows = rows.select(*self.key_columns(), "sqlroc_rule", *figures)
+        if request.costs and self.labelling is not None:
+            rows = self._with_estimated_cost(rows, self.labelling)
         curves = self.results["auc"].select(self.key_columns())
         return (
             curves.join(rows, on=request.keys, nulls_equal=True, maintain_order="left_right") if request.keys else rows
         )
+
+    def _with_estimated_cost(self, cutoffs: pl.DataFrame, labelling: pl.DataFrame) -> pl.DataFrame:
+        """That of all scored rows, of which the labelled ones are a fair sample unless they depend on the score."""
+        keys, share = self.request.keys, pl.col("sqlroc_share")
+        shares = labelling.select(*self.key_columns(), sqlroc_share="labelled_share")
+        rows = (
+            cutoffs.join(shares, keys, "left", nulls_equal=True, maintain_order="left")
+            if keys
+            else cutoffs.join(shares, how="cross")
+        )
+        is_fair = share == 1 if self.labels_depend_on_score else share > 0
+        return rows.with_columns(sqlroc_estimated_cost=pl.when(is_fair).then(pl.col("total_cost") / share))
 
     def confusion_at_cutoffs(self, cutoffs: pl.DataFrame, **own: Any) -> pl.DataFrame:
         """The columns of confusion_at, and the total cost, at each curve's own thresholds."""
@@ -270,6 +323,21 @@ def sqlroc_confusion_at_cutoffs(
     con: Connection | None = None,
 ) -> pl.DataFrame:
     """The columns of `confusion_at`, and the total cost, at each group's own thresholds."""
+
+
+@declared()
+def sqlroc_label_dependence(
+    data: Data,
+    label: Outcome,
+    score: Scores,
+    weight_kind: WeightKind | None = None,
+    *,
+    group_by: Keys = (),
+    weight: Number | None = None,
+    lower_is_positive: Direction = False,
+    con: Connection | None = None,
+) -> pl.DataFrame:
+    """Each group's labelled share and, if that plainly depends on the score, the threshold that shows it best."""
 
 
 @contextmanager

@@ -17,6 +17,8 @@ FORMULA_START = r"^(\s*[=+\-@]|[\t\r])"
 def print_text(evaluation: Evaluation, cutoffs: pl.DataFrame) -> None:
     # Text objects keep Rich from reading a user's [red] as markup. A narrow terminal must not cut digits.
     screen, unbounded = Console(), Console(width=10_000)
+    if warning := presentation.label_warning(evaluation):
+        screen.print(Text(f"{presentation.LABELS_DEPEND}. {warning}\n", style="bold yellow"), soft_wrap=True)
     for table in presentation.tables(evaluation, cutoffs):
         grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for position, heading in enumerate(table.header):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
@@ -12,6 +12,7 @@ from sqlroc.cli.evaluation import Evaluation
 
 MISSING = "-"
 MOST_OF_A_KIND = 4  # notes
+LABELS_DEPEND = "The labels depend on the score, so the labelled rows alone would mislead"
 
 
 @dataclass
@@ -40,6 +41,11 @@ def amount(value: float | None) -> str:
     if value is None:
         return MISSING
     return f"{value:,.0f}" if value == round(value) else f"{value:,.2f}" if abs(value) >= 1 else f"{value:.3g}"
+
+
+def about(value: float | None) -> str:
+    """An estimated amount, whose decimals would claim too much."""
+    return amount(value if value is None or abs(value) < 100 else round(value))
 
 
 def threshold(value: float | None) -> str:
@@ -82,6 +88,26 @@ def rows_differ(evaluation: Evaluation) -> bool:
     return not own.is_close(shared, rel_tol=1e-12).all()
 
 
+def label_warning(evaluation: Evaluation) -> str:
+    """What shows that the labels depend on the score, and what to do; or nothing."""
+    if not evaluation.labels_depend_on_score:
+        return ""
+    gap = evaluation.results["label_dependence"].row(0, named=True)
+    flagged, passed = (f"{100 * gap[f'labelled_share_{side}']:.3g}%" for side in ("flagged", "passed"))
+    advice = (
+        "Go by the estimates for all scored rows. To choose a cutoff, give --weight with --weight-kind sampling: "
+        "1 over its chance of a label for a labelled row, and 0 for the others."
+    )
+    if evaluation.results["estimate_performance"]["estimate"].has_nulls():
+        advice += " An estimate is missing where some scores have no labels: label a random sample of those rows."
+    if len(evaluation.request.scores) > 1:
+        advice += " The estimates hold only for the model whose score decided which rows got a label."
+    return (
+        f"For {curve_name(evaluation, gap)}, {flagged} of the rows on the flagged side of {gap['threshold']:.3g} "
+        f"have a label, and {passed} of the others. {advice}"
+    )
+
+
 def _table(
     evaluation: Evaluation, title: str, rows: pl.DataFrame, cells: dict[str, Any], n_names: int = 0
 ) -> TextTable:
@@ -110,6 +136,25 @@ def _models(evaluation: Evaluation) -> TextTable:
         cells |= {"accuracy": (rate, "accuracy"), "at threshold": (threshold, "threshold")}
     cells |= {"baseline": (rate, "baseline_accuracy")} | _sizes(evaluation)
     return _table(evaluation, "Models (the baseline always guesses the larger class)", summary, cells)
+
+
+def _estimates(evaluation: Evaluation) -> TextTable:
+    def figure(metric: str, *values: float | None) -> str:
+        show = rate if metric in ("recall", "precision", "auc") else about
+        return MISSING if None in values else " to ".join(map(show, values))
+
+    cells = {
+        "figure": (name, "metric"),
+        "estimate": (figure, "metric", "estimate"),
+        "95% interval": (figure, "metric", "ci_low", "ci_high"),
+        "labelled share": (rate, "labelled_share"),
+        "rests on": (lambda basis: basis or MISSING, "basis"),
+    }
+    thresholds = dict.fromkeys(evaluation.given_thresholds.get(score, 0.5) for score in evaluation.request.scores)
+    title = f"Estimates for all scored rows (at the threshold {' or '.join(map(threshold, thresholds))})"
+    rows = evaluation.results["estimate_performance"]
+    has_threshold = (rows["metric"] == "recall").any()
+    return _table(evaluation, title if has_threshold else title.partition(" (")[0], rows, cells, 1)
 
 
 def _sizes(evaluation: Evaluation) -> dict[str, Any]:
@@ -165,8 +210,10 @@ def tables(evaluation: Evaluation, cutoffs: pl.DataFrame) -> list[TextTable]:
     rules: dict[str, Any] = {"rule": (name, "sqlroc_rule"), "threshold": (threshold, "threshold")}
     rules |= {column: (rate, column) for column in ("recall", "specificity", "precision")}
     rules |= {counted(evaluation, column): (amount, column) for column in ("tp", "fp", "fn", "tn")}
-    if request.costs:
+    if request.costs and evaluation.labelling is None:
         rules[counted(evaluation, "cost")] = (amount, "total_cost")
+    elif request.costs and cutoffs["sqlroc_estimated_cost"].is_not_null().any():
+        rules |= {"labelled share": (rate, "sqlroc_share"), "estimated cost": (about, "sqlroc_estimated_cost")}
     sides = {"below" if score in request.lower_is_positive else "above" for score in request.scores}
     flagged = f"at or {sides.pop() if len(sides) == 1 else 'beyond'}"
     found.append(_table(evaluation, f"Cutoffs (a score {flagged} the threshold is flagged)", cutoffs, rules, 1))
@@ -175,10 +222,20 @@ def tables(evaluation: Evaluation, cutoffs: pl.DataFrame) -> list[TextTable]:
             column: (interval, f"{column}_low", f"{column}_high") for column in ("recall", "specificity")
         }
         found.append(_table(evaluation, "The cutoffs' 95% intervals", cutoffs, ranges, 1))
-    return found
+    return [_estimates(evaluation), *map(_of_labelled_rows, found)] if evaluation.labels_depend_on_score else found
+
+
+def _of_labelled_rows(table: TextTable) -> TextTable:
+    """Says so in the title, unless the table needs no labels."""
+    heading, bracket, aside = table.title.partition(" (")
+    return table if "PSI" in table.header else replace(table, title=f"{heading}, labelled rows only{bracket}{aside}")
 
 
 def verdict(evaluation: Evaluation) -> str:
+    return "On the labelled rows only: " * evaluation.labels_depend_on_score + _verdict(evaluation)
+
+
+def _verdict(evaluation: Evaluation) -> str:
     summary = evaluation.results["model_summary"]
     judged = summary.drop_nulls("auc")
     if judged.is_empty():

@@ -3,6 +3,7 @@
 import math
 import operator
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,7 @@ from sqlroc.errors import SqlrocError
 
 UNMET = 3  # the exit status
 COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+NEVER_ESTIMATED = ["psi", "n", "n_missing"]  # Missing labels do not bias these.
 HEADINGS = {"avg precision": "average_precision", "baseline": "baseline_accuracy", "rows": "n", "positives": "n_pos"}
 
 
@@ -54,20 +56,45 @@ def parse(text: str, request: Request) -> Requirement:
 
 def unmet(requirements: list[Requirement], evaluation: Evaluation) -> list[str]:
     """A sentence for each requirement that a model fails in a group."""
-
-    def sentence(requirement: Requirement, row: dict[str, Any]) -> str:
-        value = row[requirement.figure]
-        if value is None:
-            outcome = "is undefined"
-        elif requirement.figure.partition("_")[0] == "n":
-            outcome = f"is {presentation.amount(value)}"
-        else:
-            outcome = f"is {presentation.distinct_rates(value, requirement.limit)[0]}"
-        return f"{requirement} fails for {presentation.curve_name(evaluation, row)}: {requirement.figure} {outcome}."
-
     return [
-        sentence(each, row)
+        f"{each} fails for {presentation.curve_name(evaluation, row)}: {each.figure} {fault}."
         for each in requirements
-        for row in evaluation.results["score_stability" if each.figure == "psi" else "model_summary"].to_dicts()
-        if not each.is_met(row[each.figure])
+        for row, fault in _faults(each, evaluation)
     ]
+
+
+def _faults(requirement: Requirement, evaluation: Evaluation) -> Iterator[tuple[dict[str, Any], str]]:
+    figure, estimated = requirement.figure, _estimated_curves(evaluation)
+    for row in evaluation.results["score_stability" if figure == "psi" else "model_summary"].to_dicts():
+        estimates = estimated.get(_curve(evaluation, row))
+        if estimates is None or figure in NEVER_ESTIMATED:
+            if not requirement.is_met(row[figure]):
+                yield row, f"is {_shown(row[figure], requirement)}"
+        elif figure not in estimates:
+            yield row, "cannot be judged, because the labels depend on the score and they give no estimate of it"
+        elif not requirement.is_met(estimates[figure]):
+            yield row, f"is an estimated {_shown(estimates[figure], requirement)} over all scored rows"
+
+
+def _estimated_curves(evaluation: Evaluation) -> dict[str, dict[str, float]]:
+    """The estimates of each curve whose labelled rows would mislead. Those on a reference cannot see decay."""
+    found: dict[str, dict[str, float]] = {}
+    if evaluation.labels_depend_on_score:
+        for row in evaluation.results["estimate_performance"].filter(pl.col("labelled_share") < 1).to_dicts():
+            estimates = found.setdefault(_curve(evaluation, row), {})
+            if row["basis"] == "labels":
+                estimates[row["metric"]] = row["estimate"]
+    return found
+
+
+def _curve(evaluation: Evaluation, row: dict[str, Any]) -> str:
+    """As text, since a group may be a list or NaN."""
+    return repr([row[key] for key in evaluation.request.keys])
+
+
+def _shown(value: float | None, requirement: Requirement) -> str:
+    if value is None:
+        return "undefined"
+    if requirement.figure.partition("_")[0] == "n":
+        return presentation.amount(value)
+    return presentation.distinct_rates(value, requirement.limit)[0]

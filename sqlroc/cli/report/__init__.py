@@ -16,7 +16,8 @@ from sqlroc.cli.report import explorer, headline, slices
 from sqlroc.cli.request import PERIOD
 from sqlroc.errors import SqlrocError
 
-TRENDS = {"model_summary": "auc", "score_stability": "psi", "compare_groups": "auc"}
+TRENDS = [("model_summary", "auc"), ("score_stability", "psi"), ("compare_groups", "auc")]
+ESTIMATED = ["auc", "recall", "total_cost"]  # charted in place of the labelled rows' figures
 
 
 def check_destination(path: Path, source: Path) -> None:
@@ -30,15 +31,17 @@ def write(path: Path, evaluation: Evaluation, cutoffs: pl.DataFrame, failures: l
     """`failures` are the requirements that were not met. Names the columns whose values the page shows."""
     request, overall = evaluation.request, evaluation.overall()
     overall_cutoffs = overall.cutoffs() if request.group_by else cutoffs
-    chosen = headline.recommend(overall, overall_cutoffs)
+    warning = presentation.label_warning(evaluation) or presentation.label_warning(overall)
+    chosen = None if warning else headline.recommend(overall, overall_cutoffs)
     tables, curves = presentation.tables(evaluation, cutoffs), explorer.curves(evaluation, cutoffs)
     notes = headline.cautions(evaluation, overall, chosen) + presentation.notes(evaluation)
     notes += _left_out(evaluation, len(curves))
     if request.group_by:
         pooled = presentation.tables(overall, overall_cutoffs)
-        tables = [
-            replace(table, title=f"Overall: {table.title[0].lower()}{table.title[1:]}") for table in pooled
-        ] + tables
+        pooled = [replace(table, title=f"Overall: {table.title[0].lower()}{table.title[1:]}") for table in pooled]
+        # Pooled estimates would hide which groups have no labels, so the groups' own come first.
+        n_leading = int(evaluation.labels_depend_on_score)
+        tables = tables[:n_leading] + pooled + tables[n_leading:]
         curves = explorer.curves(overall, overall_cutoffs, ending=", overall") + curves
     worst_slices, slice_notes = slices.worst(overall, chosen)
     trends, trend_notes = _trends(evaluation)
@@ -55,7 +58,10 @@ def write(path: Path, evaluation: Evaluation, cutoffs: pl.DataFrame, failures: l
     page = template.render(
         title=presentation.name(request.table or request.file.name),
         request=request,
-        decision=headline.decision(overall, chosen),
+        decision=f"{presentation.LABELS_DEPEND}." if warning else headline.decision(overall, chosen),
+        warning=warning,
+        has_estimates=evaluation.labels_depend_on_score,
+        lacks_labels=evaluation.labelling is not None,
         assumptions=headline.assumptions(evaluation, cutoffs, chosen, idle_cost),
         verdicts=dict.fromkeys(map(presentation.verdict, (overall, evaluation))),
         failures=failures,
@@ -90,10 +96,17 @@ def _trends(evaluation: Evaluation) -> tuple[list[dict[str, Any]], list[str]]:
 
     results, request = evaluation.results, evaluation.request
     model = [pl.lit(request.scores[0]).alias("sqlroc_model")] * (len(request.scores) == 1)
+    trends = TRENDS
+    if evaluation.labels_depend_on_score:
+        # A line that rests on the reference would look steady whatever the model does.
+        estimates = results["estimate_performance"].filter(basis="labels")
+        results = results | {"estimates": estimates}
+        trends = [("estimates", each) for each in ESTIMATED if each in estimates["metric"]]
+        trends.append(("score_stability", "psi"))
     try:
         charts = [
             plot.over_time(results[function].select(*model, pl.all()), figure, time=PERIOD)
-            for function, figure in TRENDS.items()
+            for function, figure in trends
             if function in results and not results[function].is_empty()
         ]
     except SqlrocError:

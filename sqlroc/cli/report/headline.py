@@ -7,7 +7,7 @@ import polars as pl
 
 from sqlroc.cli import presentation
 from sqlroc.cli.evaluation import Evaluation
-from sqlroc.cli.presentation import amount, counted, name
+from sqlroc.cli.presentation import about, amount, counted, name
 from sqlroc.cli.request import PERIOD
 
 LARGE_SHIFT = 0.25  # of the PSI
@@ -38,7 +38,13 @@ def decision(overall: Evaluation, chosen: Recommendation | None) -> str:
     row, request = chosen.row, overall.request
     outcome = f"misses {amount(row['fn'])} of {amount(row['tp'] + row['fn'])} {counted(overall, 'positives')}"
     alarms = f"{amount(row['fp'])} false alarm{'' if row['fp'] == 1 else 's'}"
-    outcome += f", raises {alarms} and costs {amount(row['total_cost'])}" if request.costs else f" and raises {alarms}"
+    if not request.costs:
+        outcome += f" and raises {alarms}"
+    elif overall.labelling is None:
+        outcome += f", raises {alarms} and costs {amount(row['total_cost'])}"
+    else:
+        cost = about(row["sqlroc_estimated_cost"])
+        outcome += f" and raises {alarms} among the labelled rows, and costs about {cost} on all scored rows"
     if not row["flag_rate"]:
         return f"Flag nothing: no cutoff of {name(chosen.score)} does better. That {outcome}."
     side = "less" if chosen.score in request.lower_is_positive else "more"
@@ -62,12 +68,19 @@ def assumptions(
     stated = f"Costs assumed: a false alarm costs {fp}, and a miss costs {fn}."
     if chosen is None:
         return stated
+    is_complete = evaluation.labelling is None
     if chosen.row["flag_rate"] and idle_cost is not None:
-        stated += f" Flagging nothing would cost {amount(idle_cost)}."
+        idle = amount(idle_cost) if is_complete else f"about {about(idle_cost / chosen.row['sqlroc_share'])}"
+        stated += f" Flagging nothing would cost {idle}."
     if not request.group_by:
         return stated
     own = evaluation.of_score(cutoffs, chosen.score).filter(sqlroc_rule="cheapest")
-    total = amount(float(own["total_cost"].sum()))
+    if is_complete:
+        total = amount(float(own["total_cost"].sum()))
+    elif (own["sqlroc_share"] == 0).any():  # A group without labels would seem to cost nothing.
+        return stated
+    else:
+        total = f"about {about(float(own['sqlroc_estimated_cost'].sum()))}"
     return (
         f"{stated} With a cutoff of its own for each {' and '.join(map(name, request.group_by))}, the cost is {total}."
     )
