@@ -48,6 +48,7 @@ def cell(con, rng, rows, prevalence, top, others):
 
 def guarantees(n, repeats):
     con, rng = duckdb.connect(), np.random.default_rng(0)
+    con.execute("SET enable_progress_bar = false")
     sqlroc.install(con)
     cells = (cell(con, rng, *size, *design) for design, size in product(DESIGNS, SIZES))
     table(f"A guarantee of {MIN_RECALL:.0%} recall, at the confidence {CONFIDENCE}", cells)

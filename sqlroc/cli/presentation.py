@@ -300,7 +300,8 @@ def _curve_notes(evaluation: Evaluation) -> list[str]:
             "rows left out",
         ),
         (
-            (pl.col("accuracy") <= pl.col("baseline_accuracy")) & (not in_verdict),
+            (pl.col("accuracy") <= pl.col("baseline_accuracy"))
+            & (not in_verdict and not evaluation.labels_depend_on_score),
             lambda row: f"an {_against_baseline(row)}.",
             "an accuracy that does not beat the baseline",
         ),
