@@ -6,7 +6,7 @@ import duckdb
 import numpy as np
 import polars as pl
 from harness import table
-from scipy.stats import norm
+from scipy.stats import binom, norm
 
 import sqlroc
 
@@ -41,6 +41,7 @@ def cell(con, rng, rows, prevalence, top, others):
         "refused": refused.height,
         "granted": len(thresholds),
         "granted falsely": np.sum(norm.sf(thresholds, SHIFT) < MIN_RECALL),
+        "allowed, with chance": binom.ppf(0.99, tests.height, 1 - CONFIDENCE),
     }
     design = {"rows": rows, "positive": f"{prevalence:.1%}", "labelled": f"{top:.0%} v {others:.1%}"}
     return design | {"samples": tests.height} | {name: f"{count / tests.height:.1%}" for name, count in counts.items()}
