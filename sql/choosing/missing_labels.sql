@@ -20,14 +20,18 @@ SELECT r.* FROM query_table(scored_rows) AS r JOIN lacking AS l ON r.grp IS NOT 
 -- A row for each group whose labels plainly depend on the score: the `cut` that shows it best, and the labelled share
 -- of the rows that it flags and of those that it passes.
 CREATE OR REPLACE MACRO sqlroc_label_gaps(scored_rows) AS TABLE
-WITH label_bins AS (
+WITH label_rows AS (
+    SELECT grp, score, is_pos, weight, sqlroc_blind_bin(score, sqlroc_splitter(10)) AS score_bin
+    FROM sqlroc_partly_labelled(scored_rows)
+    WHERE score IS NOT NULL
+),
+label_bins AS (
     SELECT
         grp, min(score) AS cut, max(weight) AS heaviest,
         sum(CASE WHEN is_pos IS NULL THEN 0 ELSE sqlroc_double(weight) END) AS labelled,
         sum(CASE WHEN is_pos IS NULL THEN sqlroc_double(weight) ELSE 0 END) AS hidden
-    FROM sqlroc_partly_labelled(scored_rows)
-    WHERE score IS NOT NULL
-    GROUP BY grp, sqlroc_blind_bin(score, sqlroc_splitter(10))
+    FROM label_rows
+    GROUP BY grp, score_bin
 ),
 label_units AS (
     -- A unit is the weight of one observation. A side may lack heavy rows by chance, so it is the group's heaviest.
@@ -42,7 +46,7 @@ label_sides AS (
         sum(labelled / unit) OVER passed AS labelled_passed, sum(hidden / unit) OVER passed AS hidden_passed
     FROM label_units
     WINDOW flagged AS (PARTITION BY grp ORDER BY cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW),
-        passed AS (PARTITION BY grp ORDER BY cut ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
+        passed AS (PARTITION BY grp ORDER BY cut DESC ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING)
 ),
 label_tests AS (
     SELECT
