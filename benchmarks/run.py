@@ -5,6 +5,7 @@ import os
 import platform
 from importlib.metadata import version
 
+import audits
 import estimates
 import in_sql
 import intervals
@@ -20,6 +21,7 @@ SECTIONS = {
         *(in_sql.interfaces, in_sql.functions, in_sql.heavy, in_sql.others),
         *(in_sql.aggregates, in_sql.views, in_sql.command, memory.memory, intervals.coverage),
         *(estimates.estimates, planning.plans),
+        audits.audits,
         *(warehouses.spark, warehouses.postgres, warehouses.trino),
     )
 }

@@ -10,10 +10,14 @@ CASE
     WHEN se IS NOT NULL THEN sqlroc_wilson(auc, adjusted_n, z)
 END;
 
--- Adds ci_low and ci_high to areas that have auc, se, pos_size and neg_size.
+-- Adds ci_low and ci_high to areas that have auc, se, n_pos, n_neg, pos_size, neg_size and hidden.
 CREATE OR REPLACE MACRO sqlroc_with_auc_interval(areas) AS TABLE
 WITH sized_areas AS (
-    SELECT *, sqlroc_adjusted_n(auc, se * se, least(pos_size, neg_size)) AS adjusted_n FROM query_table(areas)
+    SELECT
+        *, least(sqlroc_audited_size(n_pos, pos_size, hidden), sqlroc_audited_size(n_neg, neg_size, hidden))
+            AS least_size,
+        sqlroc_adjusted_n(auc, se * se + sqlroc_hidden_variance(n_pos, n_neg, hidden), least_size) AS adjusted_n
+    FROM query_table(areas)
 )
 SELECT
     a.*, sqlroc_auc_end(given.method, auc, se, adjusted_n, -given.z) AS ci_low,

@@ -47,12 +47,13 @@ area_spreads AS (
         a.*, sqlroc_spread(given.is_sampling, n_pos, all_pos_squares) AS pos_spread,
         sqlroc_spread(given.is_sampling, n_neg, all_neg_squares) AS neg_spread,
         sqlroc_observations(given.is_sampling, n_pos, pos_rows) AS pos_seen,
-        sqlroc_observations(given.is_sampling, n_neg, neg_rows) AS neg_seen
+        sqlroc_observations(given.is_sampling, n_neg, neg_rows) AS neg_seen,
+        sqlroc_hidden(given.weight_kind, n_pos, all_pos_squares, pos_rows, n_neg, all_neg_squares, neg_rows) AS hidden
     FROM area_sums AS a CROSS JOIN sqlroc_given AS given
 ),
 area_variances AS (
     SELECT
-        grp, n_pos, n_neg, n_missing, auc, average_precision, ks, is_unweighted,
+        grp, n_pos, n_neg, n_missing, auc, average_precision, ks, is_unweighted, hidden,
         sqlroc_kish(n_pos, pos_spread) AS pos_size, sqlroc_kish(n_neg, neg_spread) AS neg_size,
         sqlroc_mean_variance(pos_spread, pos_losses, pos_squared_losses, 1 - auc, n_pos, pos_seen) AS pos_variance,
         sqlroc_mean_variance(neg_spread, neg_losses, neg_squared_losses, 1 - auc, n_neg, neg_seen) AS neg_variance

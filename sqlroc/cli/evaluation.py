@@ -36,6 +36,7 @@ SHARED_ROWS = "sqlroc_scored_by_all"
 PROBABILITIES = (0.0, 1.0)
 LABEL = "sqlroc_outcome"
 SQUARED_WEIGHT = "sqlroc_squared_weight"
+ONE_ROW = "sqlroc_one_row"  # a weight that counts the rows seen
 IS_IN_UTC = "sqlroc_in_utc"
 INTERVALS = ["recall_low", "recall_high", "specificity_low", "specificity_high"]
 COUNTS = ["tp", "fp", "fn", "tn"]
@@ -158,12 +159,18 @@ class Evaluation:
         """Adds those of each row's recall and specificity. Only sampling weights need another look at the rows."""
         if not self.request.has_intervals:
             return cutoffs
-        squares, kind = cutoffs, self.request.weight_kind or "frequency"
-        if kind != "frequency" and cutoffs["threshold"].is_not_null().any():
-            found = self.confusion_at_cutoffs(cutoffs.drop_nulls("threshold"), weight=SQUARED_WEIGHT)
+        kind = self.request.weight_kind or "frequency"
+
+        def counts_by(weight: str) -> pl.DataFrame:
+            if kind == "frequency" or cutoffs["threshold"].is_null().all():
+                return cutoffs
+            found = self.confusion_at_cutoffs(cutoffs.drop_nulls("threshold"), weight=weight)
             on = [*self.request.keys, "threshold"]
-            squares = cutoffs.drop(COUNTS).join(found, on, "left", nulls_equal=True, maintain_order="left")
-        cells = pl.concat([cutoffs.select(COUNTS), squares.select(pl.col(COUNTS).name.suffix("2"))], how="horizontal")
+            return cutoffs.drop(COUNTS).join(found, on, "left", nulls_equal=True, maintain_order="left")
+
+        squares = counts_by(SQUARED_WEIGHT).select(pl.col(COUNTS).name.suffix("2"))
+        rows = counts_by(ONE_ROW).select(pos_rows=pl.col("tp") + pl.col("fn"), neg_rows=pl.col("fp") + pl.col("tn"))
+        cells = pl.concat([cutoffs.select(COUNTS), squares, rows], how="horizontal")
         with ExitStack() as cleanup:
             table = lend(self.con, cells.with_row_index("grp").with_columns(has_probabilities=True), cleanup)
             intervals = self.con.sql(f"FROM {macro_call('sqlroc_cell_intervals', [table, kind], {})}").pl()
@@ -375,6 +382,7 @@ def evaluate(request: Request, *, on_step: Callable[[str], None]) -> Iterator[Ev
         columns[LABEL] = outcome
         if request.weight_kind in ("sampling", "downsampled"):
             columns[SQUARED_WEIGHT] = Sql(f"power(sqlroc_double({weight}), 2)")
+            columns[ONE_ROW] = Sql(f"sign(sqlroc_double({weight}))")
         selection = ", ".join(f"{alias} AS {identifier(name)}" for name, alias in columns.items())
         ((n_rows,),) = source.con.execute(
             f"CREATE TEMP TABLE {TABLE} AS SELECT {selection} FROM ({source.query})"

@@ -21,7 +21,7 @@ SHARED = {*INPUTS, "weight", "lower_is_positive", "group_by"}
 
 # The weights, whether lower is positive, and the weight_kind.
 PLAIN, WHOLE, FRACTIONAL = ("none", False, None), ("whole", True, "frequency"), ("tenths", False, "sampling")
-OTHER_KINDS = [("whole", False, "sampling"), ("tenths", True, "frequency")]
+OTHER_KINDS = [("whole", False, "sampling"), ("tenths", True, "frequency"), ("tenths", False, "downsampled")]
 
 
 def with_other_columns(frame, rng):

@@ -5,7 +5,7 @@ from scipy import optimize, special, stats
 from sklearn.isotonic import isotonic_regression
 
 from oracles.base import ANY_SCALE, columns_of, oracle, ratio, tidy
-from oracles.intervals import share, typical_weights
+from oracles.intervals import hidden_weight, is_sampled, share, typical_weights
 
 EPSILON = np.finfo(float).eps
 
@@ -30,7 +30,8 @@ def calibration_table(rows, bins=10, strategy="uniform", edges=None, level=0.95,
         inside = (scores <= edges[index]) & ((scores > edges[index - 1]) | (index == 1))
         if inside.any():
             w = rows.w[inside]
-            rate, low, high, *_ = share(rows.y[inside], w, typical_weights(rows), level, weight_kind)
+            hidden = [hidden_weight(rows, weight_kind, inside)] * 2
+            rate, low, high, *_ = share(rows.y[inside], w, typical_weights(rows), level, weight_kind, hidden=hidden)
             ends = (
                 (scores[inside].min(), scores[inside].max()) if strategy == "quantile" else edges[index - 1 : index + 1]
             )
@@ -67,8 +68,10 @@ def calibration_summary(rows, bins=10, strategy="quantile", weight_kind=None):
     logits = np.log(np.maximum(p, EPSILON) / np.maximum(1 - p, EPSILON))
     fitted = ~np.isin(rows.of(rows.score), [0, 1])
     intercept, slope = logistic_line(logits[fitted], y[fitted], w[fitted]) if len(set(y[fitted])) == 2 else (None, None)
-    pos, neg = typical_weights(rows) if weight_kind == "sampling" else (1, 1)
+    pos, neg = typical_weights(rows) if is_sampled(weight_kind) else (1, 1)
     variance = w @ ((1 - 2 * p) ** 2 * (p * pos * (1 - p) ** 2 + (1 - p) * neg * p**2))
+    if hidden := hidden_weight(rows, weight_kind):
+        variance = max(variance, w**2 @ ((1 - 2 * p) ** 2 * p * (1 - p))) + hidden**2 / 2
     z = ratio(w @ ((y - p) * (1 - 2 * p)), np.sqrt(variance))
     return {
         "observed_over_expected": ratio(w @ y, w @ p), "ece": ece, "intercept": intercept, "slope": slope,

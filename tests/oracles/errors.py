@@ -5,7 +5,7 @@ from scipy import stats
 
 from oracles.base import columns_of, oracle, ratio, tidy
 from oracles.curves import equal_shares
-from oracles.intervals import wilson
+from oracles.intervals import audited_size, hidden_weight, is_sampled, wilson
 
 
 @oracle({}, {"threshold": 0.25})
@@ -34,7 +34,7 @@ def slices(values, w, bins):
     return [(" to ".join(map(str, sorted({values[each].min(), values[each].max()}))), each) for each in members]
 
 
-def chance_of_worse(y, wrong, loss, w, spread, inside):
+def chance_of_worse(y, wrong, loss, w, spread, inside, hidden):
     """Three times the least one-sided p-value: of the misses, the false alarms, and the mean loss."""
     if inside.all():
         return None
@@ -45,7 +45,9 @@ def chance_of_worse(y, wrong, loss, w, spread, inside):
     p_values = [0.5]
     for sides in [(y & inside, y & ~inside), (~y & inside, ~y & ~inside)]:
         if all(each.any() for each in sides):
-            (a, n_a), (b, n_b) = ((np.average(wrong, weights=w * each), size(each)) for each in sides)
+            (a, n_a), (b, n_b) = (
+                (np.average(wrong, weights=w * each), audited_size(w @ each, size(each), hidden)) for each in sides
+            )
             table = np.array([[a * n_a, (1 - a) * n_a], [b * n_b, (1 - b) * n_b]]).clip(0)
             p_values += [stats.chi2_contingency(table).pvalue / 2] if a > b + 1e-12 else []
     means = [np.average(loss, weights=w * each) for each in (inside, ~inside)]
@@ -68,14 +70,14 @@ def error_slices(
     rows, features, threshold=0.5, min_rows=30, weight_kind=None, bins=10, level=0.95, cost_fp=None, cost_fn=None
 ):
     y, w, flagged = rows.y, rows.w, rows.rank >= rows.turn(threshold)
-    wrong, ranked = flagged != y, []
+    wrong, ranked, hidden = flagged != y, [], hidden_weight(rows, weight_kind)
     cells = {"tp": y & flagged, "fp": ~y & flagged, "fn": y & ~flagged, "tn": ~y & ~flagged}
     loss = wrong * (np.where(y, rows.of(cost_fn), rows.of(cost_fp)) if cost_fn else 1)
     for feature in sorted(features):
         for value, inside in slices(rows.of(feature), w, bins):
-            if (inside.sum() if weight_kind == "sampling" else tidy(w @ inside)) < min_rows:
+            if (inside.sum() if is_sampled(weight_kind) else tidy(w @ inside)) < min_rows:
                 continue
-            rate, low, high = wilson(wrong[inside], w[inside], level, weight_kind)
+            rate, low, high = wilson(wrong[inside], w[inside], level, weight_kind, hidden)
             elsewhere = ratio(w @ (wrong & ~inside), w @ ~inside)
             record = {
                 "feature": feature, "value": value, "n": w @ inside, "error_rate": rate, "error_rate_low": low,
@@ -89,7 +91,9 @@ def error_slices(
                 else dict.fromkeys(["total_cost", "excess_cost"])
             )
             record["recall"] = ratio(w @ (cells["tp"] & inside), w @ (y & inside))
-            record["p_value"] = chance_of_worse(y, wrong, loss, w, w * w if weight_kind == "sampling" else w, inside)
+            record["p_value"] = chance_of_worse(
+                y, wrong, loss, w, w * w if is_sampled(weight_kind) else w, inside, hidden
+            )
             key = round(-excess, 8) if cost_fn else round(elsewhere - low, 11)
             ranked.append((np.inf if np.isnan(elsewhere) else key, record))
     return columns_of([record for _, record in sorted(ranked, key=lambda pair: pair[0])])

@@ -11,8 +11,8 @@ from oracles.calibration import quantile_edges
 from oracles.confusion import confusion_at
 from oracles.curves import ROW_COSTS
 from oracles.cutoffs import context, cutoffs_for, outcome, threshold_of_group
-from oracles.intervals import adjusted_n, share
-from oracles.uncertainty import area_interval, confusion_shares, delong, difference_test, placements, welch
+from oracles.intervals import hidden_weight, share
+from oracles.uncertainty import area_interval, area_rows, confusion_shares, delong, difference_test, placements, welch
 
 FOLDS = {"across": "fold", "reference": 2}
 CUTOFFS_BY_FOLD = pl.DataFrame({"fold": [1, 2, 3], "threshold": [0.25, 0.5, 0.75]})
@@ -50,13 +50,14 @@ def judge_cutoffs(rows, cutoffs, cutoffs_by=None, **costs):
 def figures_of(rows, threshold, level, method, weight_kind):
     """For each metric: its estimate, the ends of its interval, and its number of plain rows."""
     area, se, _, sizes = delong(rows, placements(rows), None, weight_kind)
-    figures = {"auc": (area, *area_interval(area, se, sizes, level, method), adjusted_n(area, se**2, sizes.min()))}
+    n = area_rows(rows, area, se, sizes, weight_kind)
+    figures = {"auc": (area, *area_interval(area, se, n, level, method), n)}
     shares = confusion_shares(rows, threshold, level, weight_kind)
     labels, is_scored = rows.columns["y"], ~np.isnan(rows.columns[rows.score])
     w = [rows.weight[is_scored & kind] for kind in (labels == 1, labels == 0, np.isnan(labels))]
     heaviest = max((each @ each / each.sum() for each in w if len(each)), default=np.nan)
     flags = rows.turn(rows.columns[rows.score][is_scored]) >= rows.turn(threshold)
-    shares["flag_rate"] = share(flags, rows.weight[is_scored], [heaviest, heaviest], level, weight_kind)
+    shares["flag_rate"] = share(flags, rows.weight[is_scored], [heaviest, heaviest], level, weight_kind, hidden=[hidden_weight(rows, weight_kind)] * 2)
     for name in "recall", "specificity", "precision", "flag_rate":
         rate, low, high, counts, units = shares[name]
         n = counts @ units / (units @ [1 - rate, rate])

@@ -6,7 +6,17 @@ import numpy as np
 from scipy import stats
 
 from oracles.base import ANY_SCALE, columns_of, oracle, ratio, tidy
-from oracles.intervals import adjusted_n, critical_z, kish, share, typical_weights, wilson_ends
+from oracles.intervals import (
+    adjusted_n,
+    audited_size,
+    critical_z,
+    hidden_weight,
+    is_sampled,
+    kish,
+    share,
+    typical_weights,
+    wilson_ends,
+)
 
 
 def placements(rows):
@@ -37,24 +47,38 @@ def delong(rows, values, cluster, weight_kind):
     return mean, np.sqrt(np.maximum(terms.sum(), 0)), terms[:2], sizes
 
 
-def area_interval(area, se, sizes, level, method):
+def least_size(rows, sizes, hidden):
+    return audited_size(np.array([rows.w @ rows.y, rows.w @ ~rows.y]), np.array(sizes), hidden).min()
+
+
+def hidden_variance(rows, hidden):
+    return (hidden / (min(rows.w @ rows.y, rows.w @ ~rows.y) + hidden) / 3) ** 2 if hidden else 0
+
+
+def area_rows(rows, area, se, sizes, weight_kind):
+    """The number of rows on which a rate would be as sure as this AUC."""
+    hidden = hidden_weight(rows, weight_kind)
+    return adjusted_n(area, se**2 + hidden_variance(rows, hidden), least_size(rows, sizes, hidden))
+
+
+def area_interval(area, se, n, level, method):
     if method == "delong":
         return np.clip(area + critical_z(level) * se * np.array([-1, 1]), 0, 1)
-    return wilson_ends(area, adjusted_n(area, se**2, sizes.min()), level)
+    return wilson_ends(area, n, level)
 
 
 @oracle({}, {"method": "delong"}, ANY_SCALE | {"cluster": "patient", "level": 0.8})
 def auc_ci(rows, level=0.95, cluster=None, weight_kind=None, method="adjusted"):
     area, se, _, sizes = delong(rows, placements(rows), cluster, weight_kind)
-    low, high = area_interval(area, se, sizes, level, method)
+    low, high = area_interval(area, se, area_rows(rows, area, se, sizes, weight_kind), level, method)
     return {"auc": area, "se": se, "ci_low": low, "ci_high": high} | rows.sizes
 
 
 @oracle({}, ANY_SCALE | {"level": 0.8})
 def average_precision_ci(rows, level=0.95, weight_kind=None):
     y, w, cuts = rows.y, rows.w, rows.rank
-    spread = w * w if weight_kind == "sampling" else w
-    seen = [members.sum() if weight_kind == "sampling" else tidy(w @ members) for members in (y, ~y)]
+    spread = w * w if is_sampled(weight_kind) else w
+    seen = [members.sum() if is_sampled(weight_kind) else tidy(w @ members) for members in (y, ~y)]
     tp, fp = rows.flagged(y, cuts), rows.flagged(~y, cuts)
     area = ratio((w * y) @ (tp / (tp + fp)), w @ y)
     if min(seen) <= 1:
@@ -73,8 +97,13 @@ def average_precision_ci(rows, level=0.95, weight_kind=None):
     unit = ratio(np.bincount(tie, spread * y), np.bincount(tie, w * y))[tie]
     unseen = max((spread @ ~y) / (w @ ~y) - (spread @ y) / (w @ y), 0)
     others = np.maximum(tp - unit, 0) / (np.maximum(tp + fp - unit, unit) + unseen)
-    n = adjusted_n(area, se**2, min((w @ members) ** 2 / (spread @ members) for members in (y, ~y)))
-    low, high = wilson_ends(np.average(others[y], weights=w[y]), n, level)[0], wilson_ends(area, n, level)[1]
+    hidden = hidden_weight(rows, weight_kind)
+    lost, sizes = hidden / (w @ y + hidden), [(w @ members) ** 2 / (spread @ members) for members in (y, ~y)]
+    n = adjusted_n(area, se**2 + (area * lost) ** 2, least_size(rows, sizes, hidden))
+    low, high = (
+        wilson_ends(np.average(others[y], weights=w[y]) * (1 - lost), n, level)[0],
+        wilson_ends(area, n, level)[1],
+    )
     return {"average_precision": area, "se": se, "ci_low": low, "ci_high": high} | rows.sizes
 
 
@@ -110,7 +139,8 @@ def compare_auc(
     a, b = paired(rows, lower_is_positive_a, lower_is_positive_b)
     difference, se, variances, sizes = delong(a, placements(a) - placements(b), cluster, weight_kind)
     adjustment = welch(variances, sizes), critical_z(level) ** 2 / (8 * sizes.min())
-    test, z = difference_test(difference, se, *(adjustment if method == "adjusted" else (np.inf, 0)), level)
+    error = np.sqrt(se**2 + hidden_variance(a, hidden_weight(a, weight_kind) if method == "adjusted" else 0))
+    test, z = difference_test(difference, error, *(adjustment if method == "adjusted" else (np.inf, 0)), level)
     if method == "adjusted" and np.isnan(z):
         test |= {"ci_low": None, "ci_high": None}
     areas = {"auc_a": auc_ci(a)["auc"], "auc_b": auc_ci(b)["auc"]}
@@ -127,10 +157,22 @@ def confusion_shares(rows, threshold, level, weight_kind, cluster=None, method="
         "recall": (y, flagged, pos, pos), "specificity": (~y, ~flagged, neg, neg), "npv": (~flagged, ~y, neg, pos),
         "flag_rate": (everyone, flagged, heavier, heavier),
     }  # fmt: skip
+    above, below, anywhere = (hidden_weight(rows, weight_kind, among) for among in (flagged, ~flagged, everyone))
+    hidden = {
+        "accuracy": (anywhere, anywhere), "precision": (above, above), "recall": (above, below),
+        "specificity": (anywhere, anywhere), "npv": (below, below), "flag_rate": (anywhere, anywhere),
+    }  # fmt: skip
     clusters = rows.of(cluster).astype(int) if cluster else None
     return {
         name: share(
-            hits[among], rows.w[among], unseen, level, weight_kind, clusters[among] if cluster else None, method
+            hits[among],
+            rows.w[among],
+            unseen,
+            level,
+            weight_kind,
+            clusters[among] if cluster else None,
+            method,
+            hidden[name],
         )
         for name, (among, hits, *unseen) in rates.items()
     }
@@ -227,7 +269,7 @@ def swap_set(
 
     def test(among):
         w, for_a = a.w[among & (by_a != by_b)], (by_a == y)[among & (by_a != by_b)]
-        scale = w.sum() / (w @ w) if weight_kind == "sampling" and len(w) else 1
+        scale = w.sum() / (w @ w + 2 * hidden_weight(a, weight_kind) ** 2) if is_sampled(weight_kind) and len(w) else 1
         return mcnemar(scale * (w @ for_a), scale * (w @ ~for_a)) if among.any() else None
 
     tests = {"p_value": test(y | ~y), "p_value_pos": test(y), "p_value_neg": test(~y)}

@@ -7,6 +7,7 @@ from scipy import stats
 from oracles.base import Between, columns_of, oracle
 from oracles.curves import ROW_COSTS
 from oracles.cutoffs import SURE, choose, context, countable, measure, outcome, unless_undefined
+from oracles.intervals import hidden_weight, is_sampled
 
 RESAMPLES = 150
 
@@ -70,7 +71,7 @@ def bootstrap_cutoff(rows, rule="youden", replicates=2000, seed=0, level=0.95, w
         return measure(sample, cut, rule, own.get("maximize"), **costs_among(own))
 
     rng, thresholds, merits = np.random.default_rng(seed), [], []
-    copies, unit = (np.ones(len(rows.weight)), rows.weight) if weight_kind == "sampling" else (rows.weight, 1.0)
+    copies, unit = (np.ones(len(rows.weight)), rows.weight) if is_sampled(weight_kind) else (rows.weight, 1.0)
     for _ in range(RESAMPLES):
         # Each whole copy of a row, and the fraction that is left, is drawn by itself.
         whole, rest = np.divmod(copies, 1)
@@ -94,7 +95,8 @@ def bootstrap_cutoff(rows, rule="youden", replicates=2000, seed=0, level=0.95, w
         # A few replicates that happen to agree do not show that all would.
         variance = merits.var() + 1 / len(merits) ** 2
         error = 4.5 * np.sqrt(variance * (1 + RESAMPLES / replicates) / len(merits))
-        pos, neg, inner = rows.rank[rows.y], rows.rank[~rows.y], min(2 * k, n)
+        is_heavy = rows.w >= hidden_weight(rows, weight_kind) / 2
+        pos, neg, inner = rows.rank[rows.y & is_heavy], rows.rank[~rows.y], min(2 * k, n)
         loosest = interval_end(
             order_statistic(thresholds, k, n),
             order_statistic(thresholds, inner, n),

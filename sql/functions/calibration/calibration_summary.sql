@@ -112,17 +112,22 @@ sqlroc_sums AS (
         fsum((pos - (pos + neg) * risk) * (1 - 2 * risk)) AS excess,
         -- The variance that true probabilities would give, from the positives and from the negatives.
         sum(spread * (1 - risk)) AS pos_variance, sqlroc_ratio(sum(sqlroc_times(pos, pos)), sum(pos)) AS pos_weight,
-        sum(spread * risk) AS neg_variance, sqlroc_ratio(sum(sqlroc_times(neg, neg)), sum(neg)) AS neg_weight
+        sum(spread * risk) AS neg_variance, sqlroc_ratio(sum(sqlroc_times(neg, neg)), sum(neg)) AS neg_weight,
+        -- The same, if either label would have given a row the weight that it has.
+        sum(spread * r.weight) AS audit_variance, sqlroc_hidden_of_rows(given.weight_kind, pos, neg) AS hidden
     FROM (SELECT *, (pos + neg) * (1 - 2 * risk) * (1 - 2 * risk) * risk * (1 - risk) AS spread FROM sqlroc_rows) AS r
+    CROSS JOIN sqlroc_given AS given
     GROUP BY grp
 ),
 sqlroc_tests AS (
     -- Weights of an unknown kind have no variance.
     SELECT
         s.*,
+        pos_variance * coalesce(pos_weight, neg_weight) + neg_variance * coalesce(neg_weight, pos_weight) AS by_class,
         sqlroc_ratio(excess, sqrt(CASE
-            WHEN sqlroc_is_sampling(given.weight_kind)
-                THEN pos_variance * coalesce(pos_weight, neg_weight) + neg_variance * coalesce(neg_weight, pos_weight)
+            -- Half of a hidden row keeps a single heavy positive from deciding the test.
+            WHEN hidden > 0 THEN greatest(by_class, audit_variance) + hidden * hidden / 2
+            WHEN sqlroc_is_sampling(given.weight_kind) THEN by_class
             WHEN is_unweighted OR given.weight_kind = 'frequency' THEN pos_variance + neg_variance
         END)) AS z
     FROM sqlroc_sums AS s CROSS JOIN sqlroc_given AS given

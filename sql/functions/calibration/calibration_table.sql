@@ -122,15 +122,23 @@ sqlroc_bins AS (
     ) AS b
     WINDOW sqlroc_all_bins AS (PARTITION BY grp)
 ),
+sqlroc_audited AS (
+    -- A hidden row weighs as much as the others in its bin.
+    SELECT
+        *, CASE WHEN hidden > 0 THEN sqlroc_ratio(hit_squares + miss_squares, hits + misses) ELSE 0 END AS hidden_here
+    FROM sqlroc_with_hidden('sqlroc_bins', 'sqlroc_rows', weight_kind)
+),
 sqlroc_shares AS (
     -- Weights of an unknown kind have no variance.
     SELECT
         b.*, CASE WHEN is_unweighted OR given.weight_kind = 'frequency' THEN 1 END AS one_row,
         CASE WHEN sqlroc_is_sampling(given.weight_kind)
-            THEN sqlroc_unit(hits, hit_squares, coalesce(pos_weight, neg_weight)) ELSE one_row END AS hit_unit,
+            THEN sqlroc_audited_unit(hits, hit_squares, coalesce(pos_weight, neg_weight), hidden_here)
+            ELSE one_row END AS hit_unit,
         CASE WHEN sqlroc_is_sampling(given.weight_kind)
-            THEN sqlroc_unit(misses, miss_squares, coalesce(neg_weight, pos_weight)) ELSE one_row END AS miss_unit
-    FROM sqlroc_bins AS b CROSS JOIN sqlroc_given AS given
+            THEN sqlroc_audited_unit(misses, miss_squares, coalesce(neg_weight, pos_weight), hidden_here)
+            ELSE one_row END AS miss_unit
+    FROM sqlroc_audited AS b CROSS JOIN sqlroc_given AS given
 ),
 sqlroc_result AS (
     SELECT

@@ -1,12 +1,18 @@
 -- The rates, effective numbers of rows and variance that the tests need, for a slice or for the rest.
-CREATE OR REPLACE MACRO sqlroc_slice_figures(tp, fp, fn, tn, pos_spread, neg_spread, cost, losses, squared_losses) AS {
-    'fnr': sqlroc_fnr(tp, fn), 'pos_size': sqlroc_kish(tp + fn, pos_spread),
-    'fpr': sqlroc_fpr(fp, tn), 'neg_size': sqlroc_kish(fp + tn, neg_spread),
+CREATE OR REPLACE MACRO sqlroc_slice_figures(
+    tp, fp, fn, tn, pos_spread, neg_spread, cost, losses, squared_losses, hidden
+) AS {
+    'fnr': sqlroc_fnr(tp, fn), 'pos_size': sqlroc_audited_size(tp + fn, sqlroc_kish(tp + fn, pos_spread), hidden),
+    'fpr': sqlroc_fpr(fp, tn), 'neg_size': sqlroc_audited_size(fp + tn, sqlroc_kish(fp + tn, neg_spread), hidden),
     'error_rate': sqlroc_error_rate(tp, fp, fn, tn), 'mean_cost': sqlroc_ratio(cost, tp + fp + fn + tn),
     'variance': sqlroc_mean_variance(
         pos_spread + neg_spread, losses, squared_losses, sqlroc_ratio(cost, tp + fp + fn + tn), tp + fp + fn + tn,
         sqlroc_kish(tp + fp + fn + tn, pos_spread + neg_spread))
 };
+
+-- The squared weights of some rows, as if each had the typical weight that hidden rows would give them.
+CREATE OR REPLACE MACRO sqlroc_audited_squares(total, squares, hidden) AS
+CASE WHEN hidden > 0 THEN total * sqlroc_audited_unit(total, squares, 0, hidden) ELSE squares END;
 
 -- The other slices' sum: of those before this one and those after it, since a subtraction would leave noise.
 CREATE OR REPLACE MACRO sqlroc_of_the_rest(x, grp, feature, number) AS
@@ -79,11 +85,13 @@ sqlroc_rated AS (
     SELECT
         s.*, tp + fp + fn + tn AS n,
         sqlroc_effective_n(
-            sqlroc_is_sampling(given.weight_kind), fp + fn, tp + tn, error_squares, right_squares
+            sqlroc_is_sampling(given.weight_kind), fp + fn, tp + tn,
+            sqlroc_audited_squares(fp + fn, error_squares, hidden),
+            sqlroc_audited_squares(tp + tn, right_squares, hidden)
         ) AS effective_n,
-        sqlroc_slice_figures(tp, fp, fn, tn, pos_spread, neg_spread, cost, losses, squared_losses) AS own,
-        sqlroc_slice_figures(r_tp, r_fp, r_fn, r_tn, r_pos, r_neg, r_cost, r_losses, r_squared) AS rest
-    FROM sqlroc_rests AS s CROSS JOIN sqlroc_given AS given
+        sqlroc_slice_figures(tp, fp, fn, tn, pos_spread, neg_spread, cost, losses, squared_losses, hidden) AS own,
+        sqlroc_slice_figures(r_tp, r_fp, r_fn, r_tn, r_pos, r_neg, r_cost, r_losses, r_squared, hidden) AS rest
+    FROM sqlroc_with_hidden('sqlroc_rests', 'sqlroc_rows', weight_kind) AS s CROSS JOIN sqlroc_given AS given
 ),
 sqlroc_tested AS (
     SELECT

@@ -22,10 +22,11 @@ sqlroc_lost AS (FROM sqlroc_with_lost('sqlroc_rows')),
 sqlroc_clustered AS (
     SELECT
         l.grp, sqlroc_auc_of_rows(lost, pos, neg) AS auc, min(se) AS se, min(pos_size) AS pos_size,
-        min(neg_size) AS neg_size,
+        min(neg_size) AS neg_size, sqlroc_hidden_of_rows(given.weight_kind, pos, neg) AS hidden,
         sqlroc_total(pos) AS n_pos, sqlroc_total(neg) AS n_neg, sqlroc_total(missing) AS n_missing
     FROM sqlroc_lost AS l
     LEFT JOIN sqlroc_clustered_se('sqlroc_lost') AS e ON l.grp IS NOT DISTINCT FROM e.grp
+    CROSS JOIN sqlroc_given AS given
     GROUP BY l.grp
 ),
 sqlroc_result AS (

@@ -24,7 +24,8 @@ sqlroc_slopes AS (
         sqlroc_spread(given.is_sampling, n_neg, all_neg_squares) AS neg_spread,
         least(sqlroc_observations(given.is_sampling, n_pos, pos_rows),
             sqlroc_observations(given.is_sampling, n_neg, neg_rows))
-        > 1 + 1e-9 AND n_neg > 0 AS has_variance
+        > 1 + 1e-9 AND n_neg > 0 AS has_variance,
+        sqlroc_hidden(given.weight_kind, n_pos, all_pos_squares, pos_rows, n_neg, all_neg_squares, neg_rows) AS hidden
     FROM sqlroc_corners('sqlroc_rows', by_number := sqlroc_is_grouped(group_by)) AS c CROSS JOIN sqlroc_given AS given
 ),
 sqlroc_influences AS (
@@ -40,7 +41,8 @@ sqlroc_influences AS (
 sqlroc_sums AS (
     SELECT
         grp, n_pos, n_neg, n_missing, bool_and(has_variance) AS has_variance, min(pos_spread) AS all_own,
-        least(sqlroc_kish(n_pos, min(pos_spread)), sqlroc_kish(n_neg, min(neg_spread))) AS size,
+        sqlroc_kish(n_pos, min(pos_spread)) AS pos_size, sqlroc_kish(n_neg, min(neg_spread)) AS neg_size,
+        min(hidden) AS hidden,
         sqlroc_average_precision(i.weight, tp, fp, n_pos) AS area,
         -- Each positive flatters its own precision, so the low end starts from the precision of the others.
         -- Where negatives weigh more, the next one might have been among them.
@@ -58,13 +60,17 @@ sqlroc_errors AS (
         CASE WHEN has_variance THEN
             sqrt(sqlroc_beyond_noise(squared_ups, area * (2 * ups - area * all_own)) + squared_downs) / n_pos
         END AS se,
-        sqlroc_adjusted_n(area, se * se, size) AS adjusted_n
+        -- A hidden positive that is ranked last would take its share of the area away.
+        sqlroc_hidden_share(n_pos, hidden) AS lost_share,
+        least(sqlroc_audited_size(n_pos, pos_size, hidden), sqlroc_audited_size(n_neg, neg_size, hidden)) AS size,
+        sqlroc_adjusted_n(area, se * se + power(area * lost_share, 2), size) AS adjusted_n,
+        least(low_area, 1) * (1 - lost_share) AS low_start
     FROM sqlroc_sums
 ),
 sqlroc_result AS (
     SELECT
         grp, 0 AS place, area AS average_precision, se,
-        CASE WHEN has_variance THEN sqlroc_wilson(least(low_area, 1), adjusted_n, -given.z) END AS ci_low,
+        CASE WHEN has_variance THEN sqlroc_wilson(low_start, adjusted_n, -given.z) END AS ci_low,
         CASE WHEN has_variance THEN sqlroc_wilson(area, adjusted_n, given.z) END AS ci_high,
         n_pos, n_neg, n_missing
     FROM sqlroc_errors CROSS JOIN sqlroc_given AS given

@@ -1,6 +1,7 @@
 -- The percentile interval of each group's sorted `cutoffs`. A rule cannot tell thresholds apart between two rows, so
 -- the low end moves on to the next positive, and the high end to the next negative. No replicate can pass the last of
 -- those, as new rows can: where twice a tail's share of the replicates stop there, that end is NULL.
+-- In an audit, hidden positives may outweigh all the light ones, so only a heavy one can bound the low end.
 CREATE OR REPLACE MACRO sqlroc_cutoff_interval(gathered, units) AS TABLE
 WITH percentiles AS (
     SELECT
@@ -9,16 +10,18 @@ WITH percentiles AS (
         cutoffs[tail] AS low, cutoffs[least(2 * tail, len(cutoffs))] AS inner_low,
         cutoffs[-tail] AS high, cutoffs[-least(2 * tail, len(cutoffs))] AS inner_high
     FROM query_table(gathered) CROSS JOIN sqlroc_given AS given
-)
+),
+bounding_units AS (SELECT *, is_pos AND unit_weight >= hidden / 2 AS is_heavy_pos FROM query_table(units))
 SELECT
     p.grp,
     CASE
-        WHEN bool_or(is_pos AND score < inner_low) THEN coalesce(max(score) FILTER (is_pos AND score < low), low)
+        WHEN bool_or(is_heavy_pos AND score < inner_low)
+            THEN coalesce(max(score) FILTER (is_heavy_pos AND score < low), low)
     END AS loosest,
     CASE WHEN bool_or(NOT is_pos AND score >= inner_high)
         THEN coalesce(min(score) FILTER (NOT is_pos AND score >= high), NULLIF(high, sqlroc_infinity())) END
             AS strictest
-FROM percentiles AS p JOIN query_table(units) AS u ON p.grp IS NOT DISTINCT FROM u.grp
+FROM percentiles AS p JOIN bounding_units AS u ON p.grp IS NOT DISTINCT FROM u.grp
 GROUP BY p.grp, low, high;
 
 -- The default is 2,000 replicates on up to 10,000 distinct scores. More scores give a narrow interval and need fewer,
@@ -118,6 +121,7 @@ sqlroc_gathered AS MATERIALIZED (
     FROM sqlroc_outcomes
     GROUP BY grp
 ),
+sqlroc_audited AS (FROM sqlroc_with_hidden('sqlroc_alike', 'sqlroc_rows', weight_kind)),
 sqlroc_result AS (
     SELECT
         g.grp, 0 AS place, sqlroc_cutoff(cutoff, is_float, given.lower_is_positive) AS threshold,
@@ -129,7 +133,7 @@ sqlroc_result AS (
         unnest(sqlroc_cutoff_ending(n_missing, sqlroc_like(coalesce(n_flagged, 0), n_missing), given.lower_is_positive))
     FROM sqlroc_gathered AS g
     JOIN sqlroc_groups AS m ON g.grp IS NOT DISTINCT FROM m.grp
-    LEFT JOIN sqlroc_cutoff_interval('sqlroc_gathered', 'sqlroc_alike') AS i ON g.grp IS NOT DISTINCT FROM i.grp
+    LEFT JOIN sqlroc_cutoff_interval('sqlroc_gathered', 'sqlroc_audited') AS i ON g.grp IS NOT DISTINCT FROM i.grp
     CROSS JOIN sqlroc_given AS given
 )
 FROM sqlroc_output('sqlroc_result', group_by);

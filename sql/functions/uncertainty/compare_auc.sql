@@ -26,8 +26,10 @@ sqlroc_differences AS MATERIALIZED (
 sqlroc_areas AS (
     SELECT
         grp, sqlroc_auc_of_rows(lost_a, pos, neg) AS auc_a, sqlroc_auc_of_rows(lost_b, pos, neg) AS auc_b,
-        sqlroc_total(pos + neg) AS n, sqlroc_total(missing) AS n_missing
-    FROM sqlroc_differences
+        sqlroc_total(pos + neg) AS n, sqlroc_total(missing) AS n_missing,
+        sqlroc_total(pos) AS n_pos, sqlroc_total(neg) AS n_neg,
+        sqlroc_hidden_of_rows(given.weight_kind, pos, neg) AS hidden
+    FROM sqlroc_differences CROSS JOIN sqlroc_given AS given
     GROUP BY grp
 ),
 sqlroc_independent AS (FROM sqlroc_independent_se('sqlroc_differences')),
@@ -35,6 +37,10 @@ sqlroc_clustered AS (FROM sqlroc_clustered_se('sqlroc_differences')),
 sqlroc_estimates AS (
     SELECT
         a.*, auc_a - auc_b AS difference, e.se,
+        CASE
+            WHEN given.is_adjusted AND hidden > 0 THEN sqrt(e.se * e.se + sqlroc_hidden_variance(n_pos, n_neg, hidden))
+            ELSE e.se
+        END AS error,
         CASE
             WHEN given.is_adjusted THEN sqlroc_welch(pos_variance, pos_size, neg_variance, neg_size)
             ELSE sqlroc_normal_df()
@@ -51,9 +57,10 @@ sqlroc_estimates AS (
 sqlroc_margins AS (
     -- A difference without any variance comes from too few rows to say how sure it is.
     SELECT
-        e.*, sqlroc_statistic(difference, se) AS statistic,
+        e.*, sqlroc_statistic(difference, error) AS statistic,
         CASE
-            WHEN statistic IS NOT NULL OR NOT given.is_adjusted THEN se * sqlroc_critical_t(given.z, given.level, df)
+            WHEN statistic IS NOT NULL OR NOT given.is_adjusted
+                THEN error * sqlroc_critical_t(given.z, given.level, df)
         END AS margin
     FROM sqlroc_estimates AS e CROSS JOIN sqlroc_given AS given
 ),

@@ -1,6 +1,9 @@
 -- McNemar's test, with sampling weights scaled to the number of equal rows that would carry as much evidence.
-CREATE OR REPLACE MACRO sqlroc_disagreement(for_a, for_b, squares, n) AS
-CASE WHEN n > 0 THEN sqlroc_scaled_mcnemar(for_a, for_b, coalesce(sqlroc_ratio(for_a + for_b, squares), 1)) END;
+-- In an audit the variance allows for two hidden rows.
+CREATE OR REPLACE MACRO sqlroc_disagreement(for_a, for_b, squares, n, hidden) AS
+CASE WHEN n > 0 THEN
+    sqlroc_scaled_mcnemar(for_a, for_b, coalesce(sqlroc_ratio(for_a + for_b, squares + 2 * hidden * hidden), 1))
+END;
 
 -- McNemar's test on weighted counts, which `scale` turns into numbers of rows.
 CREATE OR REPLACE MACRO sqlroc_scaled_mcnemar(a, b, scale) AS
@@ -45,7 +48,7 @@ sqlroc_sums AS (
             CASE WHEN sqlroc_is_sampling(given.weight_kind)
                 THEN sqlroc_times(neg, neg * CAST(by_a <> flagged AS TINYINT)) END
         ) AS neg_squares,
-        sqlroc_total(missing) AS n_missing
+        sqlroc_hidden_of_rows(given.weight_kind, pos, neg) AS hidden, sqlroc_total(missing) AS n_missing
     FROM sqlroc_decide('sqlroc_rows_b', given.threshold_b, given.lower_is_positive_b, argument := 'threshold_b')
     CROSS JOIN sqlroc_given AS given
     GROUP BY grp
@@ -53,10 +56,10 @@ sqlroc_sums AS (
 sqlroc_result AS (
     SELECT
         grp, 0 AS place, both_right, only_a_right, only_b_right, both_wrong,
-        sqlroc_disagreement(only_a_right, only_b_right, pos_squares + neg_squares, n_pos + n_neg) AS p_value,
+        sqlroc_disagreement(only_a_right, only_b_right, pos_squares + neg_squares, n_pos + n_neg, hidden) AS p_value,
         pos_newly_flagged, neg_newly_flagged, pos_no_longer_flagged, neg_no_longer_flagged, n_missing,
-        sqlroc_disagreement(pos_no_longer_flagged, pos_newly_flagged, pos_squares, n_pos) AS p_value_pos,
-        sqlroc_disagreement(neg_newly_flagged, neg_no_longer_flagged, neg_squares, n_neg) AS p_value_neg
+        sqlroc_disagreement(pos_no_longer_flagged, pos_newly_flagged, pos_squares, n_pos, hidden) AS p_value_pos,
+        sqlroc_disagreement(neg_newly_flagged, neg_no_longer_flagged, neg_squares, n_neg, hidden) AS p_value_neg
     FROM sqlroc_sums
 )
 FROM sqlroc_output('sqlroc_result', group_by);
