@@ -16,7 +16,7 @@ january = (
     .with_columns(stands_for=pl.when("is_fraud").then(1).otherwise(KEEP_ONE_IN))
 )
 sample = {"group_by": "channel", "weight": "stands_for"}
-print(sqlroc.auc_ci(january, "is_fraud", "risk", weight_kind="sampling", **sample))
+print(sqlroc.auc_ci(january, "is_fraud", "risk", weight_kind="downsampled", **sample))
 
 # Every flag costs a review, whether it finds fraud or not. A miss costs the payment's amount.
 costs = {"cost_fp": REVIEW_COST, "cost_tp": REVIEW_COST, "cost_fn": "amount", "max_flagged": REVIEWS_PER_CHANNEL}

@@ -5,7 +5,7 @@ from scipy import stats
 
 from oracles.base import columns_of, oracle, ratio, tidy
 from oracles.curves import equal_shares
-from oracles.intervals import audited_size, hidden_weight, is_sampled, wilson
+from oracles.intervals import hidden_weight, is_sampled, wilson
 
 
 @oracle({}, {"threshold": 0.25})
@@ -46,7 +46,8 @@ def chance_of_worse(y, wrong, loss, w, spread, inside, hidden):
     for sides in [(y & inside, y & ~inside), (~y & inside, ~y & ~inside)]:
         if all(each.any() for each in sides):
             (a, n_a), (b, n_b) = (
-                (np.average(wrong, weights=w * each), audited_size(w @ each, size(each), hidden)) for each in sides
+                (np.average(wrong, weights=w * each), min(size(each), w @ each / hidden if hidden else np.inf))
+                for each in sides
             )
             table = np.array([[a * n_a, (1 - a) * n_a], [b * n_b, (1 - b) * n_b]]).clip(0)
             p_values += [stats.chi2_contingency(table).pvalue / 2] if a > b + 1e-12 else []

@@ -57,7 +57,14 @@ def figures_of(rows, threshold, level, method, weight_kind):
     w = [rows.weight[is_scored & kind] for kind in (labels == 1, labels == 0, np.isnan(labels))]
     heaviest = max((each @ each / each.sum() for each in w if len(each)), default=np.nan)
     flags = rows.turn(rows.columns[rows.score][is_scored]) >= rows.turn(threshold)
-    shares["flag_rate"] = share(flags, rows.weight[is_scored], [heaviest, heaviest], level, weight_kind, hidden=[hidden_weight(rows, weight_kind)] * 2)
+    shares["flag_rate"] = share(
+        flags,
+        rows.weight[is_scored],
+        [heaviest, heaviest],
+        level,
+        weight_kind,
+        hidden=[hidden_weight(rows, weight_kind)] * 2,
+    )
     for name in "recall", "specificity", "precision", "flag_rate":
         rate, low, high, counts, units = shares[name]
         n = counts @ units / (units @ [1 - rate, rate])

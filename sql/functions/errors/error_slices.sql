@@ -1,9 +1,13 @@
+-- The size of a class. In an audit its errors may all be heavy, so it counts in rows of at least the hidden weight.
+CREATE OR REPLACE MACRO sqlroc_slice_size(total, spread, hidden) AS
+sqlroc_kish(total, greatest(spread, total * hidden));
+
 -- The rates, effective numbers of rows and variance that the tests need, for a slice or for the rest.
 CREATE OR REPLACE MACRO sqlroc_slice_figures(
     tp, fp, fn, tn, pos_spread, neg_spread, cost, losses, squared_losses, hidden
 ) AS {
-    'fnr': sqlroc_fnr(tp, fn), 'pos_size': sqlroc_audited_size(tp + fn, sqlroc_kish(tp + fn, pos_spread), hidden),
-    'fpr': sqlroc_fpr(fp, tn), 'neg_size': sqlroc_audited_size(fp + tn, sqlroc_kish(fp + tn, neg_spread), hidden),
+    'fnr': sqlroc_fnr(tp, fn), 'pos_size': sqlroc_slice_size(tp + fn, pos_spread, hidden),
+    'fpr': sqlroc_fpr(fp, tn), 'neg_size': sqlroc_slice_size(fp + tn, neg_spread, hidden),
     'error_rate': sqlroc_error_rate(tp, fp, fn, tn), 'mean_cost': sqlroc_ratio(cost, tp + fp + fn + tn),
     'variance': sqlroc_mean_variance(
         pos_spread + neg_spread, losses, squared_losses, sqlroc_ratio(cost, tp + fp + fn + tn), tp + fp + fn + tn,

@@ -24,7 +24,7 @@ sqlroc_slopes AS (
         sqlroc_spread(given.is_sampling, n_neg, all_neg_squares) AS neg_spread,
         least(sqlroc_observations(given.is_sampling, n_pos, pos_rows),
             sqlroc_observations(given.is_sampling, n_neg, neg_rows))
-        > 1 + 1e-9 AND n_neg > 0 AS has_variance,
+        > 1 + 1e-9 AND n_pos > 0 AND n_neg > 0 AS has_variance,
         sqlroc_hidden(given.weight_kind, n_pos, all_pos_squares, pos_rows, n_neg, all_neg_squares, neg_rows) AS hidden
     FROM sqlroc_corners('sqlroc_rows', by_number := sqlroc_is_grouped(group_by)) AS c CROSS JOIN sqlroc_given AS given
 ),
