@@ -4,8 +4,8 @@ import numpy as np
 from scipy import optimize
 
 from oracles.base import ANY_SCALE, oracle
-from oracles.intervals import wilson_ends
-from oracles.uncertainty import area_interval, auc_ci, confusion_shares, delong, placements
+from oracles.intervals import adjusted_n, wilson_ends
+from oracles.uncertainty import auc_ci, confusion_shares, delong, placements
 
 
 def area_widths(rows, level, weight_kind):
@@ -14,7 +14,7 @@ def area_widths(rows, level, weight_kind):
     now = auc_ci(rows, level, weight_kind=weight_kind)
 
     def grown(times):
-        return np.ptp(area_interval(area, se / np.sqrt(times), sizes * times, level, "adjusted"))
+        return np.ptp(wilson_ends(area, adjusted_n(area, se**2 / times, sizes.min() * times), level))
 
     return now["ci_high"] - now["ci_low"], grown
 
