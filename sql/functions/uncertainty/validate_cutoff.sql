@@ -131,8 +131,7 @@ sqlroc_training AS (FROM sqlroc_training_rows('sqlroc_fold_rows', 'sqlroc_folds'
 sqlroc_opened AS (FROM sqlroc_open('sqlroc_training', 'sqlroc_verdicts')),
 sqlroc_near AS (FROM sqlroc_per_fold('sqlroc_opened', 'sqlroc_folds')),
 sqlroc_choices AS (FROM sqlroc_choose('sqlroc_near', rule)),
-sqlroc_passing AS (FROM sqlroc_sure_rule('sqlroc_near', sqlroc_metric(given.maximize, tp, fp, fn, tn))),
-sqlroc_sure AS (SELECT grp, chosen FROM sqlroc_if_fairly_labelled('sqlroc_passing', 'sqlroc_kept')),
+sqlroc_sure AS (SELECT grp, chosen FROM sqlroc_sure_rule('sqlroc_near', sqlroc_metric(given.maximize, tp, fp, fn, tn))),
 sqlroc_result AS (
     SELECT
         f.grp, f.part AS place, f.key AS fold, sqlroc_cutoff(chosen, is_float, given.lower_is_positive) AS threshold,
@@ -143,5 +142,6 @@ sqlroc_result AS (
     ) AS j
     JOIN sqlroc_folds AS f ON j.grp = f.part
     CROSS JOIN sqlroc_given AS given
-)
-FROM sqlroc_output('sqlroc_result', group_by);
+),
+sqlroc_fair_result AS (FROM sqlroc_if_fairly_labelled('sqlroc_result', 'sqlroc_kept'))
+FROM sqlroc_output(CASE WHEN confidence IS NULL THEN 'sqlroc_result' ELSE 'sqlroc_fair_result' END, group_by);
