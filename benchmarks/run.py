@@ -10,6 +10,7 @@ import estimates
 import in_sql
 import intervals
 import memory
+import missing_labels
 import peers
 import planning
 import warehouses
@@ -20,8 +21,7 @@ SECTIONS = {
         *(peers.everyday, peers.python, peers.many_scores, peers.expressions, peers.bootstrap),
         *(in_sql.interfaces, in_sql.functions, in_sql.heavy, in_sql.others),
         *(in_sql.aggregates, in_sql.views, in_sql.command, memory.memory, intervals.coverage),
-        *(estimates.estimates, planning.plans),
-        audits.audits,
+        *(audits.audits, missing_labels.guarantees, estimates.estimates, planning.plans),
         *(warehouses.spark, warehouses.postgres, warehouses.trino),
     )
 }

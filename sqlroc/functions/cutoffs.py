@@ -85,7 +85,8 @@ def best_cutoff(
         max_flagged: The most rows of a group to flag, labelled or not.
         max_flag_rate: The largest share of the scored rows to flag, labelled or not.
         confidence: The probability, such as 0.95, with which the three minimums must hold on new rows.
-        weight_kind: With `confidence`, "frequency" says that whole weights count rows seen.
+        weight_kind: With `confidence`, "frequency" says that whole weights count rows seen, and "downsampled" that
+            every positive was kept, which allows a guarantee of recall.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
         weight: A column of row weights. A weight of 3 acts as three rows.
