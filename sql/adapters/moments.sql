@@ -37,3 +37,15 @@ sqlroc_fail(
     || ', but must hold dates or times, as in 2026-01-31. '
     || 'If it names the periods already, group by it.'
 );
+
+-- Refuses values whose text would not sort by time: names of months or days, dates that begin with the day or the
+-- month, and numbers of different lengths (shapes_differ).
+CREATE OR REPLACE MACRO sqlroc_check_time_order(argument, value, shapes_differ, purpose) AS
+sqlroc_expect(
+    NOT sqlroc_is_varchar(value) OR value IS NULL OR NOT shapes_differ AND NOT regexp_matches(
+        lower(CAST(value AS VARCHAR)),
+        '(^|[^a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)'
+        || '(uary|ruary|ch|il|e|y|ust|t|tember|ober|ember|[a-z]*day)?($|[^a-z])'
+        || '|^[^0-9]*[0-9]{1,2}[^0-9]+[0-9]|^[^0-9]*(0[0-9]|1[0-2])[0-9]{0,2}(19|20)[0-9]{2}$'),
+    argument, value, 'a date, a number or an enum' || purpose || ', since as text it would not sort by time.'
+);

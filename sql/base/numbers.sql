@@ -56,3 +56,6 @@ CREATE OR REPLACE MACRO sqlroc_beyond_noise(a, b) AS CASE WHEN a - b < 1e-14 * a
 -- Bessel's correction of a variance from n observations. It is NULL for one, which weights may add up to a hair above
 -- 1.
 CREATE OR REPLACE MACRO sqlroc_unbiased(scatter, n) AS CASE WHEN n > 1 + 1e-9 THEN scatter * n / (n - 1) END;
+
+-- For how many items of a constant list a condition on sqlroc_item holds. `to_sql` writes out a term for each.
+CREATE OR REPLACE MACRO sqlroc_how_many(items, condition) AS len(list_filter(items, lambda sqlroc_item: condition));

@@ -24,6 +24,11 @@ def _parted(grouped_rows: str, group_by: list[str]) -> str:
     return f"SELECT r.* REPLACE ({_packed(groups)} AS grp), {parts} FROM {grouped_rows} AS r"
 
 
+def _unparted(parted_rows: str, group_by: list[str]) -> str:
+    keys = _packed([*_unpacked(group_by), "r.across_value"])
+    return f"SELECT r.* EXCLUDE (part, across_value) REPLACE ({keys} AS grp) FROM {parted_rows} AS r"
+
+
 def _output(result: str, group_by: list[str], across: str | None) -> str:
     keys = dict(zip(group_by, _unpacked(group_by), strict=True)) | ({across: "r.across_value"} if across else {})
     shown = "".join(f"{key} AS {name}, " for name, key in keys.items())
@@ -42,6 +47,7 @@ def adapters(real_names: dict[str, str]) -> dict[str, Callable[..., str]]:
     return {
         "sqlroc_keyed": _keyed,
         "sqlroc_parted": _parted,
+        "sqlroc_unparted": _unparted,
         "sqlroc_output": _output,
         "sqlroc_with_features": with_features,
     }

@@ -88,7 +88,7 @@ def _by_name(function: Declaration, label: Any, score: Any, arguments: dict[str,
 def _made_up(argument: str, reading: str, given: dict[str, Any]) -> str:
     """A value that passes the checks of rows. What the result shows as it came is text, and so gets no cast."""
     if argument == "across" and "reference" in given:
-        return f"CAST({literal(given['reference'])} AS VARCHAR)"
+        return f"CAST({literal(next(iter(listed(given['reference'])), None))} AS VARCHAR)"
     if argument == "label" and given.get("classes"):
         return literal(given["classes"][0])
     # A weight other than 1 makes the macro ask for weight_kind.

@@ -67,6 +67,13 @@ def _naming(node: exp.Expr) -> list[exp.Expr]:
     return []
 
 
+def _added(terms: list[exp.Expr]) -> exp.Expr:
+    """The sum, by halves, so that a long list does not nest deeply."""
+    if half := len(terms) // 2:
+        return exp.paren(exp.Add(this=_added(terms[:half]), expression=_added(terms[half:])))
+    return terms[0] if terms else exp.Literal.number(0)
+
+
 class Scalars:
     def __init__(self, macros: list[Macro]) -> None:
         """Of two macros with one name, the later one counts."""
@@ -85,6 +92,8 @@ class Scalars:
             return exp.Boolean(this=is_constant(self.expand(node.expressions[0])))
         if name == "sqlroc_computed":
             return evaluated(node.expressions[0])
+        if name == "sqlroc_how_many":
+            return self._count(*node.expressions)
         if isinstance(node, exp.Func) and name in self.macros and not isinstance(node.parent, exp.Dot):
             return self._call(name, node.expressions if isinstance(node, exp.Anonymous) else [node.this])
         if "sqlroc_let" in self.macros and (parts := _naming(node)):
@@ -106,6 +115,10 @@ class Scalars:
         for argument in arguments:
             argument.meta[_DONE] = True
         return self.expand(substituted(self.macros[name], arguments))
+
+    def _count(self, items: exp.Expr, condition: exp.Expr) -> exp.Expr:
+        term = Macro("term", "sqlroc_item", False, f"CASE WHEN {condition.sql('duckdb')} THEN 1 ELSE 0 END")
+        return self.expand(_added([substituted(term, [item]) for item in self.expand(items).expressions]))
 
     def each_item(self, node: exp.Expr) -> exp.Expr:
         """For `transform`: list_transform of a written list becomes the list of its results."""

@@ -38,8 +38,8 @@ WITH sqlroc_given(
     lower_is_positive
 ) AS (
     SELECT
-        CAST(reference AS VARCHAR), threshold, sqlroc_double(level), sqlroc_z(level), sqlroc_few_bounds(level), method,
-        true, false,
+        sqlroc_references(reference), threshold, sqlroc_double(level), sqlroc_z(level), sqlroc_few_bounds(level),
+        method, true, false,
         CAST(weight_kind AS VARCHAR), sqlroc_is_sampling(weight_kind), lower_is_positive
     WHERE sqlroc_check_threshold('threshold', threshold) AND sqlroc_check_level(level)
         AND sqlroc_check_auc_method(method)
@@ -50,10 +50,14 @@ sqlroc_rows AS NOT MATERIALIZED (
     CROSS JOIN sqlroc_given AS given
     WHERE sqlroc_check_weight_kind(given.weight_kind, r.weight)
 ),
-sqlroc_figures AS (FROM sqlroc_group_figures('sqlroc_rows', NOT sqlroc_is_grouped(group_by))),
+sqlroc_pooled_rows AS NOT MATERIALIZED (FROM sqlroc_pooled('sqlroc_rows', group_by)),
+sqlroc_compared AS NOT MATERIALIZED (
+    FROM sqlroc_either(len(sqlroc_references(reference)) > 1, 'sqlroc_pooled_rows', 'sqlroc_rows')
+),
+sqlroc_figures AS (FROM sqlroc_group_figures('sqlroc_compared', NOT sqlroc_is_grouped(group_by))),
 sqlroc_parted_rows AS (FROM sqlroc_parted('sqlroc_rows', group_by)),
 sqlroc_parts AS (
-    SELECT p.*, sqlroc_is_reference(across_value, given.reference) AS is_reference
+    SELECT p.*, sqlroc_in_reference(across_value, given.reference) AS is_reference
     FROM sqlroc_parted('sqlroc_figures', group_by) AS p CROSS JOIN sqlroc_given AS given
 ),
 sqlroc_pairs AS (

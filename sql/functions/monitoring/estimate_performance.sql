@@ -132,7 +132,7 @@ CREATE OR REPLACE MACRO estimate_performance(
     group_by := [], weight := 1, lower_is_positive := false
 ) AS TABLE
 WITH sqlroc_given(threshold, reference, z, weight_kind, lower_is_positive) AS (
-    SELECT threshold, CAST(reference AS VARCHAR), sqlroc_z(level), CAST(weight_kind AS VARCHAR), lower_is_positive
+    SELECT threshold, sqlroc_references(reference), sqlroc_z(level), CAST(weight_kind AS VARCHAR), lower_is_positive
     WHERE sqlroc_check_threshold('threshold', threshold) AND sqlroc_check_level(level)
         AND sqlroc_check_weight_kind(weight_kind, 1)
         AND CASE
@@ -164,7 +164,7 @@ sqlroc_groups AS (
     GROUP BY grp
 ),
 sqlroc_parts AS MATERIALIZED (
-    SELECT p.*, key AS across_value, sqlroc_is_reference(key, given.reference) AS is_reference
+    SELECT p.*, key AS across_value, sqlroc_in_reference(key, given.reference) AS is_reference
     FROM sqlroc_parts('sqlroc_kept', 'across') AS p CROSS JOIN sqlroc_given AS given
 ),
 sqlroc_checked AS (FROM sqlroc_checked_parts('sqlroc_parts')),

@@ -1,15 +1,3 @@
--- Refuses folds whose text would not sort by time: names of months or days, dates that begin with the day or the month,
--- and numbers of different lengths (shapes_differ).
-CREATE OR REPLACE MACRO sqlroc_check_time_order(fold, shapes_differ) AS
-sqlroc_expect(
-    NOT sqlroc_is_varchar(fold) OR fold IS NULL OR NOT shapes_differ AND NOT regexp_matches(
-        lower(CAST(fold AS VARCHAR)),
-        '(^|[^a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)'
-        || '(uary|ruary|ch|il|e|y|ust|t|tember|ober|ember|[a-z]*day)?($|[^a-z])'
-        || '|^[^0-9]*[0-9]{1,2}[^0-9]+[0-9]|^[^0-9]*(0[0-9]|1[0-2])[0-9]{0,2}(19|20)[0-9]{2}$'),
-    'fold', fold, 'a date, a number or an enum for the scheme ''earlier'', since as text it would not sort by time.'
-);
-
 -- Each fold, with n_training: how many other folds choose its threshold. later_folds is how many of the later ones may
 -- take part. There are at most 1,000 folds, so 1000 means all.
 CREATE OR REPLACE MACRO sqlroc_fold_plan(input_rows) AS TABLE
@@ -26,7 +14,8 @@ FROM shaped CROSS JOIN sqlroc_given AS given
 WINDOW whole AS (PARTITION BY grp), same_shape AS (PARTITION BY grp, shape)
 QUALIFY CASE
     WHEN given.scheme = 'earlier'
-        THEN sqlroc_check_time_order(key, min(width) OVER same_shape < max(width) OVER same_shape)
+        THEN sqlroc_check_time_order(
+            'fold', key, min(width) OVER same_shape < max(width) OVER same_shape, ' for the scheme ''earlier''')
     ELSE true
 END;
 
