@@ -10,6 +10,7 @@ from sqlroc.database.storage import install, uninstall
 from sqlroc.database.views import create_views
 from sqlroc.engines import to_sql
 from sqlroc.errors import SqlrocError
+from sqlroc.functions.alarms import model_alarms, score_stability
 from sqlroc.functions.areas import auc, average_precision, model_summary, partial_auc
 from sqlroc.functions.calibration import calibration_summary, calibration_table, isotonic_calibration
 from sqlroc.functions.classes import class_report, confusion_matrix, multiclass_auc
@@ -36,7 +37,7 @@ from sqlroc.functions.cutoffs import (
 )
 from sqlroc.functions.errors import error_slices, misclassified
 from sqlroc.functions.estimates import estimate_performance
-from sqlroc.functions.monitoring import compare_groups, judge_cutoffs, score_stability
+from sqlroc.functions.monitoring import compare_groups, judge_cutoffs
 from sqlroc.functions.planning import labels_needed
 from sqlroc.functions.uncertainty import (
     auc_ci,
@@ -94,6 +95,7 @@ __all__ = [
     "metrics",
     "min_cost_cutoff",
     "misclassified",
+    "model_alarms",
     "model_summary",
     "multiclass_auc",
     "partial_auc",

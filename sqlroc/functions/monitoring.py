@@ -1,4 +1,4 @@
-"""After a cutoff ships: how it does, and whether the model or its scores have changed."""
+"""After a cutoff ships: how it does, and how groups and periods differ."""
 
 from typing import Unpack
 
@@ -11,7 +11,6 @@ from sqlroc.functions.arguments import (
     Cost,
     Cutoffs,
     Data,
-    Direction,
     Key,
     Keys,
     Labels,
@@ -103,7 +102,7 @@ def compare_groups(
             With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         across: The column whose values, such as months or regions, are compared.
-        reference: The value of it that the others are compared with.
+        reference: The value of it that the others are compared with, or a list of values, which are pooled.
         threshold: Flag from this score on. Left out, it is 0.5 for scores in [0, 1]; others give the AUC alone.
         level: The confidence level of the intervals.
         method: "adjusted" holds on few rows too. With "delong", the AUC's test is pROC's.
@@ -123,40 +122,4 @@ def compare_groups(
         - p_value: The two-sided, unpaired test.
         - ratio, ratio_low, ratio_high: This value's over the reference's, and its interval.
         - n_missing: This value's rows that lack a label or a score. The flag rate needs only the score.
-    """
-
-
-@declared(scores_may_be_groups=False)  # The reference must occur for each score, but not in each group.
-def score_stability(
-    data: Data,
-    score: Scores,
-    across: Key,
-    reference: Reference,
-    bins: int = 10,
-    *,
-    group_by: Keys = (),
-    weight: Number | None = None,
-    lower_is_positive: Direction = False,
-    con: Connection | None = None,
-) -> pl.DataFrame:
-    """Whether the scores have moved away from those of the reference. It needs no label.
-
-    Args:
-        data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
-        score: The score column. A list compares models, and adds a leading `model` column.
-        across: The column whose values, such as months or regions, are compared.
-        reference: The value of it that the others are compared with.
-        bins: The number of the reference's quantile bins for the PSI.
-        group_by: The column or columns to group by. They come before the result's own columns.
-        weight: A column of row weights. A weight of 3 acts as three rows.
-        lower_is_positive: Whether low scores mean positive. With several scores, it may be a list.
-        con: Your own DuckDB connection, for its tables or its settings.
-
-    Returns:
-        A row for each value, the reference too, which comes after the groups.
-
-        - n, mean_score: The rows that have a score, and its mean.
-        - psi: The population stability index.
-        - ks: The two-sample Kolmogorov-Smirnov statistic.
-        - n_missing: Rows left out for lack of a score.
     """
