@@ -1,7 +1,7 @@
 """Days, weeks, months, quarters and years, each known by its first day."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from datetime import date, datetime
 
 import duckdb
@@ -14,11 +14,14 @@ from sqlroc.errors import SqlrocError
 LENGTHS = {"day": "1d", "week": "1w", "month": "1mo", "quarter": "1q", "year": "1y"}
 IN_UTC = "make_timestamp(epoch_us({}))"  # so that periods do not follow the reader's time zone
 UTC = "UTC"
+MAX_REFERENCE = 1000  # periods; each is spelled out in the query
 # What a clock in {zone} shows at an instant. A date, or a time without a zone, stays as it is written.
 IN_ZONE = (
     "CASE WHEN typeof({0}) = 'TIMESTAMP WITH TIME ZONE' THEN timezone({zone}, CAST({0} AS TIMESTAMPTZ)) "
     "ELSE make_timestamp(epoch_us({0})) END"
 )
+
+Reference = str | date | Sequence[str | date]
 
 # How a period may be written, its first day, and the units of which it then names just one.
 _FORMS: list[tuple[str, Callable[[str], str], Collection[str]]] = [
@@ -56,7 +59,7 @@ def of_moment(moment: str, unit: str, clock: str = IN_ZONE, time_zone: str = UTC
     return Sql(f"CAST(date_trunc({literal(unit)}, {clock.format(moment, zone=literal(time_zone))}) AS DATE)")
 
 
-def named(reference: str | date, unit: str) -> date:
+def named(reference: object, unit: str) -> date:
     """The period that a day lies in, or that is written as 2026-W03, 2026-01, 2026-Q1 or 2026."""
     text = str(reference.date() if isinstance(reference, datetime) else reference).strip().upper()
     days = [first_day(text) for pattern, first_day, units in _FORMS if re.fullmatch(pattern, text) and unit in units]
@@ -68,3 +71,24 @@ def named(reference: str | date, unit: str) -> date:
         ) from None
     start: date = pl.Series([day]).dt.truncate(LENGTHS[unit]).item()
     return start
+
+
+def spanned(reference: Reference, unit: str) -> list[date]:
+    """The periods, in order and each once, of one period, a range such as 2026-01..2026-06, or a list of either."""
+    parts = reference if isinstance(reference, list | tuple) else [reference]
+    starts = sorted({start for part in parts for start in _between_ends(part, unit)})
+    if not 1 <= len(starts) <= MAX_REFERENCE:
+        raise SqlrocError(f"reference names {len(starts):,} {unit}s, but must name between 1 and {MAX_REFERENCE:,}.")
+    return starts
+
+
+def _between_ends(part: object, unit: str) -> list[date]:
+    if ".." not in str(part):
+        return [named(part, unit)]
+    ends = [end.strip() for end in str(part).split("..")]
+    if len(ends) != 2 or not all(ends):
+        raise SqlrocError(f"reference is {part!r}, but a range must have two ends, as in 2026-01-01..2026-06-30.")
+    first, last = (named(end, unit) for end in ends)
+    if first > last:
+        raise SqlrocError(f"reference is {part!r}, which runs backward. Write {ends[1]}..{ends[0]}.")
+    return pl.date_range(first, last, LENGTHS[unit], eager=True).to_list()
