@@ -5,6 +5,7 @@ import os
 import platform
 from importlib.metadata import version
 
+import alarms
 import audits
 import estimates
 import in_sql
@@ -22,6 +23,7 @@ SECTIONS = {
         *(in_sql.interfaces, in_sql.functions, in_sql.heavy, in_sql.others),
         *(in_sql.aggregates, in_sql.views, in_sql.command, memory.memory, intervals.coverage),
         *(audits.audits, missing_labels.guarantees, estimates.estimates, planning.plans),
+        alarms.alarms,
         *(warehouses.spark, warehouses.postgres, warehouses.trino),
     )
 }

@@ -6,6 +6,7 @@ rows open, it returns a function from the result to such a dictionary. `@oracle`
 """
 
 from oracles import (
+    alarms,
     areas,
     calibration,
     classes,
@@ -22,6 +23,6 @@ from oracles import (
 from oracles.base import ORACLES, Between, Rows
 
 __all__ = [
-    "ORACLES", "Between", "Rows", "areas", "calibration", "classes", "confusion", "curves", "cutoffs", "errors",
-    "estimates", "monitoring", "planning", "uncertainty", "validation",
+    "ORACLES", "Between", "Rows", "alarms", "areas", "calibration", "classes", "confusion", "curves", "cutoffs",
+    "errors", "estimates", "monitoring", "planning", "uncertainty", "validation",
 ]  # fmt: skip

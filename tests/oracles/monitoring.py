@@ -7,7 +7,6 @@ import polars as pl
 from scipy import optimize, stats
 
 from oracles.base import ANY_SCALE, columns_of, oracle, ratio, tidy
-from oracles.calibration import quantile_edges
 from oracles.confusion import confusion_at
 from oracles.curves import ROW_COSTS
 from oracles.cutoffs import context, cutoffs_for, outcome, threshold_of_group
@@ -118,34 +117,6 @@ def compare_groups(rows, across, reference, threshold=None, level=0.95, method="
                 )
                 is_delong = (metric, method) == ("auc", "delong")
                 records.append(record | (unpaired_delong(part, base, level, weight_kind) if is_delong else {}))
-    return columns_of(records)
-
-
-def moderate_scores(frame, case):
-    """The sum of the largest scores overflows."""
-    return frame.with_columns(pl.col("x").clip(-1e6, 1e6))
-
-
-@oracle(FOLDS, FOLDS | ANY_SCALE | {"bins": 4}, prepare=moderate_scores)
-def score_stability(rows, across, reference, bins=10):
-    rows = replace(rows, columns=rows.columns | {"y": np.ones(len(rows.weight))}, lower=False)
-    base, records = rows.where(rows.columns[across] == reference), []
-    for value, part in parts(rows, across).items():
-        record = {across: value, "n": part.w.sum(), "n_missing": part.n_missing, "psi": None, "ks": None}
-        record["mean_score"] = ratio(part.w @ part.of(part.score), part.w.sum())
-        if len(part.w) and len(base.w):
-            edges = quantile_edges(base.rank, base.w, bins)[1:-1]
-            scores, tie = np.unique(base.rank, return_inverse=True)
-            crowded = scores[np.bincount(tie, base.w) >= base.w.sum() / bins - 1e-9]
-            bands = [2 * np.searchsorted(edges, each.rank) + np.isin(each.rank, crowded) for each in (part, base)]
-            p, q = (
-                np.bincount(bands[0], part.w / part.w.sum(), 2 * bins),
-                np.bincount(bands[1], base.w / base.w.sum(), 2 * bins),
-            )
-            p, q = np.where(p == 0, 1e-4, p), np.where(q == 0, 1e-4, q)
-            ours, theirs = (each.flagged(1, rows.cuts) / each.w.sum() for each in (part, base))
-            record |= {"psi": (p - q) @ np.log(p / q), "ks": np.abs(ours - theirs).max()}
-        records.append(record)
     return columns_of(records)
 
 
