@@ -21,8 +21,8 @@ FROM query(
 );
 
 -- The reverse of sqlroc_parted.
--- Replaceable: takes parted rows and the caller's group_by, and gives them with across_value back in `grp`.
--- Columns: grp.
+-- Replaceable: takes parted rows and the caller's group_by, and gives them with part and across_value back in `grp`.
+-- Columns: those of parted_rows.
 CREATE OR REPLACE MACRO sqlroc_unparted(parted_rows, group_by) AS TABLE
 FROM query(
     'SELECT r.* EXCLUDE (part, across_value) REPLACE ('

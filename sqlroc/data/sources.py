@@ -269,7 +269,7 @@ def meet_half_floats(source: Source, scores: Iterable[str | None], thresholds: I
 def in_own_zone(source: Source, alias: str, value: object) -> object:
     """A date or time without a zone, as one in the column's. DuckDB would take it for one in the connection's."""
     kind = source.dtypes.get(alias)
-    if isinstance(value, Iterable) and not isinstance(value, str):
+    if isinstance(value, Iterable) and not isinstance(value, str | Mapping):
         return [in_own_zone(source, alias, each) for each in value]
     if not (isinstance(kind, pl.Datetime) and kind.time_zone and isinstance(value, str | date)):
         return value

@@ -39,7 +39,7 @@ Cutoffs: TypeAlias = Annotated[Data, Role.TABLE]
 
 # Any other annotation is that of a constant.
 Objective: TypeAlias = Annotated[str | Metric, Role.METRIC]
-Reference: TypeAlias = str | float | bool | date | Iterable[str | float | bool | date]
+Reference: TypeAlias = str | float | bool | date | Iterable[str | date] | Iterable[float]
 Direction: TypeAlias = bool | Iterable[bool]
 WeightKind: TypeAlias = Literal["frequency", "sampling", "downsampled"]
 AucMethod: TypeAlias = Literal["adjusted", "delong"]

@@ -45,7 +45,7 @@ def estimate_performance(
         score: The score column. A list compares models, and adds a leading `model` column.
         threshold: Flag from this score on. Left out, it is 0.5, but only if all scores lie in [0, 1].
         across: A column, such as the month, whose values each get their own estimates.
-        reference: The value of it whose labels stand in where another has none.
+        reference: The value of it whose labels stand in where another has none. A list of values is pooled.
         cost_fp, cost_fn: The cost of a false alarm and of a miss, each a number or a column.
         cost_tp, cost_tn: The cost of a true positive and of a true negative. A gain is a negative cost.
         level: The confidence level of the intervals.

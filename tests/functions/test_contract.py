@@ -335,6 +335,7 @@ def test_bad_weights(refuses, function, weight):
         "best_cutoff",
         "validate_cutoff",
         "estimate_performance",
+        "score_stability",
     ],
 )
 def test_intervals_on_weights_need_their_kind(refuses, function):
@@ -343,7 +344,12 @@ def test_intervals_on_weights_need_their_kind(refuses, function):
 
 @pytest.mark.parametrize(
     ("function", "column"),
-    [("model_summary", "auc_ci_low"), ("calibration_table", "ci_low"), ("calibration_summary", "p_value")],
+    [
+        ("model_summary", "auc_ci_low"),
+        ("calibration_table", "ci_low"),
+        ("calibration_summary", "p_value"),
+        ("score_stability", "p_value"),
+    ],
 )
 def test_an_interval_beside_other_figures_is_null_without_the_kind(run, function, column):
     assert run(function, BASE, weight="w", weight_kind=None)[column].is_null().all()
@@ -405,8 +411,9 @@ def test_missing_rows_are_left_out_and_counted(run, function):
     if function == "compare_groups":  # Its flag rate counts unlabelled rows too.
         result, wanted = (each.filter(pl.col("metric") != "flag_rate") for each in (result, wanted))
     counts_all_rows = ["n_missing", "n_flagged", "n_reviewed", "n_scored", "labelled_share", "estimated_cost"]
+    counts_all_rows += ["missing_share", "psi"]
     assert_same(result.drop(counts_all_rows, strict=False), wanted.drop(counts_all_rows, strict=False))
-    if result.height == 1 and function != "labels_needed":
+    if result.height == 1 and function not in ("labels_needed", "model_alarms"):
         assert result["n_missing"].item() == 5
 
 
@@ -441,6 +448,8 @@ def test_lower_is_positive_mirrors_the_scores(run, function):
     thresholds = [name for name in mirrored.columns if "threshold" in name]
     if function == "isotonic_calibration":
         mirrored = mirrored.with_columns(score_low=1 - pl.col("score_high"), score_high=1 - pl.col("score_low"))
+    if function == "model_alarms":  # The PSI's bins end at a score, and so do not mirror.
+        mirrored = mirrored.with_columns(run(function, frame)["psi"])
     mirrored = mirrored.with_columns(pl.selectors.by_name("lower_is_positive", require_all=False).not_())
     assert_same(
         mirrored.with_columns((1 - pl.col(name)).alias(name) for name in thresholds), run(function, frame, **grid)

@@ -169,21 +169,31 @@ sqlroc_parts AS MATERIALIZED (
 ),
 sqlroc_checked AS (FROM sqlroc_checked_parts('sqlroc_parts')),
 sqlroc_sound_parts AS (FROM sqlroc_either(reference IS NULL, 'sqlroc_parts', 'sqlroc_checked')),
+sqlroc_members AS MATERIALIZED (
+    -- The rows of a reference of several values also make one more part together, which is not shown.
+    SELECT grp, key, part, is_reference AND len(given.reference) = 1 AS is_reference
+    FROM sqlroc_sound_parts CROSS JOIN sqlroc_given AS given
+    UNION ALL
+    SELECT grp, key, -min(part) OVER (PARTITION BY grp), true
+    FROM sqlroc_parts CROSS JOIN sqlroc_given AS given
+    WHERE is_reference AND len(given.reference) > 1
+),
+sqlroc_all_parts AS (SELECT DISTINCT grp, part, is_reference FROM sqlroc_members),
 sqlroc_part_rows AS NOT MATERIALIZED (
     SELECT
         grp, key, is_pos, r.score, is_float, r.weight,
         coalesce(CASE WHEN flagged THEN r.cost_flagged ELSE r.cost_passed END, 0) AS paid,
         paid AS cost_flagged, 0e0 AS cost_passed, paid * paid / r.weight AS cost_reviewed
-    FROM sqlroc_rows_by_part('sqlroc_kept', 'sqlroc_parts') AS r
+    FROM sqlroc_rows_by_part('sqlroc_kept', 'sqlroc_members') AS r
 ),
 sqlroc_labelled_rows AS (FROM sqlroc_part_rows WHERE is_pos IS NOT NULL),
 sqlroc_marks AS MATERIALIZED (
     SELECT p.part AS grp, p.grp AS outer_grp, e.score, cut
-    FROM sqlroc_band_edges('sqlroc_kept') AS e JOIN sqlroc_parts AS p ON e.grp IS NOT DISTINCT FROM p.grp
+    FROM sqlroc_band_edges('sqlroc_kept') AS e JOIN sqlroc_all_parts AS p ON e.grp IS NOT DISTINCT FROM p.grp
 ),
 sqlroc_totals AS (FROM sqlroc_band_totals('sqlroc_part_rows', 'sqlroc_marks')),
 sqlroc_strata AS (FROM sqlroc_with_strata('sqlroc_totals')),
-sqlroc_bands AS MATERIALIZED (FROM sqlroc_with_evidence('sqlroc_strata', 'sqlroc_sound_parts')),
+sqlroc_bands AS MATERIALIZED (FROM sqlroc_with_evidence('sqlroc_strata', 'sqlroc_all_parts')),
 sqlroc_figures AS (FROM sqlroc_estimates('sqlroc_bands', 'sqlroc_labelled_rows')),
 sqlroc_slopes AS MATERIALIZED (FROM sqlroc_band_slopes('sqlroc_bands', 'sqlroc_figures', 'sqlroc_groups')),
 sqlroc_found AS (

@@ -56,11 +56,10 @@ sqlroc_beside_reference AS (
     SELECT
         *, max(auc) FILTER (is_reference) OVER (PARTITION BY grp) AS reference_auc,
         max(size) FILTER (is_reference) OVER (PARTITION BY grp) AS reference_size,
-        across_value > max(across_value) FILTER (is_reference) OVER () AS is_later
+        min(width) OVER (PARTITION BY shape) < max(width) OVER (PARTITION BY shape) AS shapes_differ,
+        CASE WHEN sqlroc_check_time_order('a value of across', across_value, shapes_differ, '')
+            THEN across_value > max(across_value) FILTER (is_reference) OVER () END AS is_later
     FROM sqlroc_periods
-    QUALIFY sqlroc_check_time_order(
-        'a value of across', across_value,
-        min(width) OVER (PARTITION BY shape) < max(width) OVER (PARTITION BY shape), '')
 ),
 sqlroc_recent AS (
     -- Several periods together show a fall that is too small for one. Each has a say by its positives and negatives.

@@ -10,7 +10,7 @@ CASE
     WHEN weight_kind IS NOT NULL OR total = squares THEN sqlroc_kish(total, squares)
 END;
 
--- The chance of a Kolmogorov-Smirnov statistic over x, once it is scaled by the sizes. Below 0.2 that is 1 to 12 digits.
+-- The chance of a Kolmogorov-Smirnov statistic over x, once it is scaled by the sizes. Below 0.2 that rounds to 1.
 CREATE OR REPLACE MACRO sqlroc_kolmogorov_tail(x) AS
 CASE
     WHEN x < 0.2 THEN 1
