@@ -62,7 +62,8 @@ CostFp = Annotated[str | None, option("The cost of a false positive.", metavar="
 CostFn = Annotated[str | None, option("The cost of a false negative.", metavar="NUMBER|COL")]
 Period = Annotated[str | None, option("Group by day, week, month, quarter or year.", metavar="COL:UNIT")]
 Reference = Annotated[
-    str | None, option("The period to compare the others with, such as 2026-01 or any day of it.", metavar="PERIOD")
+    str | None,
+    option("What to compare the other periods with: one, such as 2026-01, or 2026-01..2026-06.", metavar="PERIODS"),
 ]
 TimeZone = Annotated[
     str | None, option("Where periods begin for times in UTC, such as Europe/Berlin; UTC by default.", metavar="ZONE")
@@ -111,7 +112,10 @@ def evaluate(
     cost_fn: CostFn = None,
     require: Annotated[
         list[str] | None,
-        option("Exit with status 3 unless this holds in every group. Repeat it for several.", metavar="'auc>=0.8'"),
+        option(
+            "Exit with status 3 unless this holds in every group: a limit, or no-alarm. Repeat it for several.",
+            metavar="'auc>=0.8'",
+        ),
     ] = None,
     output: Annotated[Literal["text", "json", "csv"], typer.Option("--format", help="What to print.")] = "text",
     html: Annotated[Path | None, option("Also write a report that works offline.", metavar="OUT")] = None,

@@ -145,15 +145,15 @@ class Evaluation:
         return found.filter(pl.col("metric").is_in(WITHOUT_THRESHOLD))
 
     def _against_reference(self) -> dict[str, Any]:
-        return {"across": PERIOD, "reference": self.request.reference, "group_by": self.request.group_by[:-1]}
+        reference = list(map(str, self.request.reference_periods))
+        return {"across": PERIOD, "reference": reference, "group_by": self.request.group_by[:-1]}
 
     def _compare_periods(self) -> None:
-        request, against = self.request, self._against_reference()
+        against: dict[str, Any] = self._against_reference() | {"weight_kind": self.request.weight_kind}
         self.results["score_stability"] = self.run(sqlroc.score_stability, **against)
-        if request.has_intervals:
-            self.results["compare_groups"] = self._at_thresholds(
-                sqlroc.compare_groups, DEFAULT_THRESHOLD, weight_kind=request.weight_kind, **against
-            )
+        if self.request.has_intervals:
+            self.results["model_alarms"] = self.run(sqlroc.model_alarms, **against)
+            self.results["compare_groups"] = self._at_thresholds(sqlroc.compare_groups, DEFAULT_THRESHOLD, **against)
 
     def _with_intervals(self, cutoffs: pl.DataFrame) -> pl.DataFrame:
         """Adds those of each row's recall and specificity. Only sampling weights need another look at the rows."""

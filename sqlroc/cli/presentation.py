@@ -9,9 +9,11 @@ import polars as pl
 
 from sqlroc.catalog.periods import UTC
 from sqlroc.cli.evaluation import Evaluation
+from sqlroc.cli.request import PERIOD
 
 MISSING = "-"
 MOST_OF_A_KIND = 4  # notes
+ALARMS = {"auc_fell": "the AUC fell", "scores_moved": "the scores moved"}  # the columns of model_alarms
 LABELS_DEPEND = "The labels depend on the score, so the labelled rows alone would mislead"
 
 
@@ -69,10 +71,20 @@ def p_value(value: float | None) -> str:
     return MISSING if value is None else "< 1e-300" if value < 1e-300 else f"{value:.2g}"
 
 
+def alarm(has_fired: bool | None) -> str:
+    return MISSING if has_fired is None else "yes" if has_fired else "no"
+
+
+def reference(evaluation: Evaluation) -> str:
+    first, *others = evaluation.request.reference_periods
+    return f"the periods from {first} to {others[-1]}" if others else f"the period from {first}"
+
+
 def curve_name(evaluation: Evaluation, row: dict[str, Any]) -> str:
+    """With those of the groups that the row has."""
     request = evaluation.request
     model = row["model"] if len(request.scores) > 1 else request.scores[0]
-    return ", ".join([name(model), *(f"{name(key)} = {name(row[key])}" for key in request.group_by)])
+    return ", ".join([name(model), *(f"{name(key)} = {name(row[key])}" for key in request.group_by if key in row)])
 
 
 def counted(evaluation: Evaluation, noun: str) -> str:
@@ -162,8 +174,13 @@ def _sizes(evaluation: Evaluation) -> dict[str, Any]:
 
 
 def _monitoring(evaluation: Evaluation) -> list[TextTable]:
+    if not evaluation.request.reference:
+        return []
     moves: dict[str, Any] = {counted(evaluation, "scored rows"): (amount, "n"), "mean score": (rate, "mean_score")}
-    moves |= {"PSI": (rate, "psi"), "KS": (rate, "ks")}
+    moves |= {"PSI": (rate, "psi"), "PSI by chance": (rate, "psi_noise"), "KS": (rate, "ks")}
+    alarms: dict[str, Any] = {"AUC": (rate, "auc"), "reference": (rate, "reference_auc")}
+    alarms |= {"AUC fell": (alarm, "auc_fell"), "PSI": (rate, "psi"), "scores moved": (alarm, "scores_moved")}
+    alarms |= {"without a score": (rate, "missing_share"), "labelled share": (rate, "labelled_share")}
     changes: dict[str, Any] = {
         "figure": (name, "metric"),
         "now": (rate, "estimate"),
@@ -171,14 +188,15 @@ def _monitoring(evaluation: Evaluation) -> list[TextTable]:
     }
     changes |= {"difference": (rate, "difference")}
     test = {"95% interval": (interval, "ci_low", "ci_high"), "p-value": (p_value, "p_value")}
-    against = f"(against the period from {evaluation.request.reference})"
+    against = f"(against {reference(evaluation)})"
     return [
         _table(evaluation, f"{title} {against}", evaluation.results[function], cells, n_names)
         for function, title, cells, n_names in [
+            ("model_alarms", "Alarms", alarms, 0),
             ("score_stability", "Stability of the scores", moves, 0),
             ("compare_groups", "Change in the figures", changes | test, 1),
         ]
-        if function in evaluation.results
+        if function in evaluation.results and not evaluation.results[function].is_empty()
     ]
 
 
@@ -316,9 +334,28 @@ def _curve_notes(evaluation: Evaluation) -> list[str]:
     return found
 
 
+def _alarm_notes(evaluation: Evaluation) -> list[str]:
+    """Only model_alarms decides that something has changed. The most recent alarms come first."""
+    if (alarms := evaluation.results.get("model_alarms")) is None:
+        return []
+    if alarms.is_empty():
+        return ["No period comes after the reference, so there are no alarms to judge."]
+    found, curve = [], evaluation.key_columns()[:-1]
+    for column, change in ALARMS.items():
+        fired = alarms.filter(column).sort(PERIOD, descending=True, maintain_order=True)
+        curves = [each for _, each in fired.group_by(curve or pl.lit(0), maintain_order=True) if each.height]
+        for rows in curves[:MOST_OF_A_KIND]:
+            when = "in the period" if rows.height == 1 else f"in {rows.height:,} periods, most recently that"
+            whose = curve_name(evaluation, rows.drop(PERIOD).row(0, named=True))
+            found.append(f"Alarm for {whose}: {change} {when} from {rows[PERIOD][0]}.")
+        if len(curves) > MOST_OF_A_KIND:
+            found.append(f"In all, {change} for {len(curves):,} models or groups. The table of alarms names them.")
+    return found
+
+
 def notes(evaluation: Evaluation) -> list[str]:
     """What a reader should know before trusting the figures."""
-    found = _curve_notes(evaluation)
+    found = _alarm_notes(evaluation) + _curve_notes(evaluation)
     if rows_differ(evaluation):
         found.append(
             "The models scored different rows. The ranking uses the rows that all of them scored, a paired test "
@@ -339,7 +376,8 @@ def notes(evaluation: Evaluation) -> list[str]:
     elif request.time_zone != UTC:
         found.append("--time-zone changes nothing here: no time is in UTC, so each falls in its own day.")
     if not request.has_intervals:
-        found.append("Intervals on weighted rows need --weight-kind: frequency, sampling or downsampled.")
+        lacking = "Intervals and alarms" if request.reference else "Intervals"
+        found.append(f"{lacking} on weighted rows need --weight-kind: frequency, sampling or downsampled.")
     found.append(
         "A cutoff that was chosen on these rows flatters itself, in its intervals too: expect less on new rows. "
         "validate_cutoff measures how much less."

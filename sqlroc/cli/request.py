@@ -1,6 +1,7 @@
 """What `sqlroc evaluate` is asked."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,7 @@ class Request:
     reference: str | None = None
     encoding: str | None = None
     time_zone: str | None = None
+    reference_periods: list[date] = field(init=False, default_factory=list)
 
     def __post_init__(self) -> None:
         if self.encoding is not None:
@@ -40,7 +42,8 @@ class Request:
         self.time_zone = periods.zone_named(self.time_zone, self.period)
         if self.period:
             self.group_by = [*self.group_by, PERIOD]
-            self.reference = self.reference and str(periods.named(self.reference, self.period[1]))
+        if self.period and self.reference is not None:
+            self.reference_periods = periods.spanned(self.reference, self.period[1])
         if (self.cost_fp is None) != (self.cost_fn is None):
             raise SqlrocError("give both --cost-fp and --cost-fn, or neither.")
         if self.weight_kind and not self.weight:

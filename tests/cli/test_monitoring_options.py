@@ -29,13 +29,14 @@ def evaluate(tmp_path):
     return run
 
 
-def test_periods_are_compared_with_the_reference(evaluate):
-    found = json.loads(
-        evaluate(FRAME, *MONTHLY, "--reference", "2026-02", "--group-by", "g", "--format", "json").stdout
-    )
+@pytest.mark.parametrize(
+    ("text", "reference"), [("2026-02", "2026-02-01"), ("2026-01..2026-02", ["2026-01-01", "2026-02-01"])]
+)
+def test_periods_are_compared_with_the_reference(evaluate, text, reference):
+    found = json.loads(evaluate(FRAME, *MONTHLY, "--reference", text, "--group-by", "g", "--format", "json").stdout)
     frame = FRAME.with_columns(period=pl.format("2026-0{}-01", "fold"))
-    for name, label in [("compare_groups", ["y"]), ("score_stability", [])]:
-        wanted = getattr(sqlroc, name)(frame, *label, "s", "period", "2026-02-01", group_by="g")
+    for name, label in [("compare_groups", ["y"]), ("score_stability", []), ("model_alarms", ["y"])]:
+        wanted = getattr(sqlroc, name)(frame, *label, "s", "period", reference, group_by="g")
         assert found[name] == close(wanted.to_dicts())
 
 
@@ -122,6 +123,8 @@ def test_ways_to_name_a_period(text, unit, start):
         ([*MONTHLY, "--time-zone", "BST"], "a name such as Europe/Berlin"),
         (["--period", "g:month"], "must hold dates or times"),
         (["--period", "fold:month"], "must hold dates or times"),
+        (["--require", "no-alarm"], "needs --period and --reference"),
+        ([*MONTHLY, "--reference=2026-01", "--weight=w", "--require=no-alarm"], "needs --weight-kind"),
         (["--require", "auc"], "Put it in quotes"),
         (["--require", "psi<0.1"], "with --reference, psi"),
     ],

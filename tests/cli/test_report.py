@@ -130,8 +130,9 @@ def test_the_page_warns_of_a_close_rival_and_of_decay(tmp_path):
     options = ["--label=y", "--score=s", "--score=twin", "--period=day:month", "--reference=2026-01"]
     page = write_report(tmp_path, frame.with_columns(twin=pl.col("s") / 2), *options).read_text()
     assert "twin may rank as well as s" in page
-    assert "most recently 2026-03-01, s ranks worse than in the reference period" in page
-    assert "most recently 2026-03-01, s has scores far from those in the reference period" in page
+    assert "Alarm for s: the AUC fell in the period from 2026-03-01." in page
+    assert "Alarm for s: the scores moved in the period from 2026-03-01." in page
+    assert "Some raised an alarm" in page
 
 
 def test_the_slices_find_the_channel_that_loses_the_money_and_no_noise(tmp_path):

@@ -60,6 +60,7 @@ def write(path: Path, evaluation: Evaluation, cutoffs: pl.DataFrame, failures: l
         request=request,
         decision=f"{presentation.LABELS_DEPEND}." if warning else headline.decision(overall, chosen),
         warning=warning,
+        reference=request.reference and presentation.reference(evaluation),
         has_estimates=evaluation.labels_depend_on_score,
         lacks_labels=evaluation.labelling is not None,
         assumptions=headline.assumptions(evaluation, cutoffs, chosen, idle_cost),

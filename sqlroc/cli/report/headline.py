@@ -7,10 +7,7 @@ import polars as pl
 
 from sqlroc.cli import presentation
 from sqlroc.cli.evaluation import Evaluation
-from sqlroc.cli.presentation import about, amount, counted, name
-from sqlroc.cli.request import PERIOD
-
-LARGE_SHIFT = 0.25  # of the PSI
+from sqlroc.cli.presentation import ALARMS, about, amount, counted, name
 
 
 @dataclass
@@ -96,16 +93,9 @@ def cautions(evaluation: Evaluation, overall: Evaluation, chosen: Recommendation
             f"{name(row['model'])} may rank as well as {name(row['best'])}: chance could explain the gap in their AUC."
             for row in tests.filter(pl.col("p_value") >= 0.05).to_dicts()
         ]
-    changes = {
-        "compare_groups": ((pl.col("metric") == "auc") & (pl.col("ci_high") < 0), "ranks worse than"),
-        "score_stability": (pl.col("psi") > LARGE_SHIFT, "has scores far from those"),
-    }
-    for function, (has_changed, change) in changes.items():
-        if (rows := evaluation.results.get(function)) is not None:
-            own = evaluation.of_score(rows, chosen.score)
-            if (last := own.filter(has_changed).select(pl.col(PERIOD).max()).item()) is not None:
-                found.append(
-                    f"In some periods, most recently {last}, {name(chosen.score)} {change} in the reference period. "
-                    "The recommended cutoff is for all periods together, so see the charts over time."
-                )
+    alarms = evaluation.results.get("model_alarms")
+    if alarms is not None and evaluation.of_score(alarms, chosen.score).filter(pl.any_horizontal(*ALARMS)).height:
+        found.append(
+            "The recommended cutoff is for all periods together. Some raised an alarm: see the charts over time."
+        )
     return found
