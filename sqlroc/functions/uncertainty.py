@@ -238,7 +238,7 @@ def validate_cutoff(
     data: Data,
     label: Outcomes,
     score: Scores,
-    fold: Key,
+    fold: Key | None = None,
     rule: Rule = "youden",
     scheme: Literal["others", "earlier"] = "others",
     *,
@@ -256,25 +256,28 @@ def validate_cutoff(
     weight_kind: WeightKind | None = None,
     **options: Unpack[Options],
 ) -> pl.DataFrame:
-    """For each fold: the threshold that the rule chooses on the other or earlier folds, and how it does on this one.
+    """The threshold that a rule chooses, and the figures to expect of it on new rows.
+
+    Given `fold`, it gives for each fold the threshold that the rule chooses on the other or earlier folds, and how it
+    does on this one.
 
     Args:
         data: A Polars, pandas or Arrow table, a DuckDB relation, a file's path, or a table's name with `con`.
         label: The column of true outcomes: booleans, 0 and 1, yes and no, or any labels with `positive`.
             With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
-        fold: The column that names each row's fold.
+        fold: The column that names each row's fold, if any.
         rule: "youden", "corner", "min_cost" (needs costs) or "best" (takes `maximize` and the limits).
         scheme: Choose on the "others", or on the "earlier" folds, which sort before this one.
         cost_fp, cost_fn: The cost of a false alarm and of a miss, each a number or a column.
         cost_tp, cost_tn: The cost of a true positive and of a true negative. A gain is a negative cost.
         maximize: The metric of the rule "best", named as in `best_cutoff`.
         min_recall, min_specificity, min_precision: The lowest rates to accept.
-        max_flagged: The most rows of one fold to flag, labelled or not.
+        max_flagged: The most rows to flag, labelled or not. With folds, it is for one fold.
         max_flag_rate: The largest share of the scored rows to flag, labelled or not.
         confidence: The probability, such as 0.95, with which the three minimums must hold on new rows.
-        weight_kind: With `confidence`, "frequency" says that whole weights count rows seen, and "downsampled" that
-            every positive was kept, which allows a guarantee of recall.
+        weight_kind: "frequency" says that weights count rows seen, "sampling" that a row stands for many, and
+            "downsampled" also that every positive was kept. Weights need it without `fold`, and with `confidence`.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
         weight: A column of row weights. A weight of 3 acts as three rows.
@@ -282,12 +285,16 @@ def validate_cutoff(
         con: Your own DuckDB connection, for its tables or its settings.
 
     Returns:
-        A row for each fold. One with nothing to choose from has nulls.
+        A row for each group, whose counts, rates and costs are those to expect on as many new rows. Given `fold`, a
+        row for each fold. One with nothing to choose from has nulls.
 
-        - fold, threshold: The fold, and the threshold that was chosen without it.
+        - fold: The fold, if one was given.
+        - threshold: The threshold that was chosen on all rows, or without this fold.
         - tp, fp, fn, tn: True positives, false positives, false negatives and true negatives.
         - recall, specificity, precision, flag_rate: The rates on labelled rows.
         - youden_j, mean_cost: Recall + specificity - 1 and, given costs, the cost per row.
+        - total_cost: Without `fold`, and given costs, the cost of all rows.
+        - recall_low, recall_high, specificity_low, specificity_high: Without `fold`, the ends of 95% intervals.
         - n_missing: Rows left out for lack of a label or a score.
         - n_flagged: The scored rows that are flagged, labelled or not.
         - lower_is_positive: The direction, which `apply_cutoffs` reads.

@@ -26,6 +26,7 @@ _OPTIONAL = {
     "error_slices": {"min_rows": 1},
     "judge_cutoffs": {"cutoffs_by": "fold"},
     "roc_average": {"steps": 4},
+    "validate_cutoff": {"fold": "fold"},
 }
 # The arguments of a plain call of each function, on the columns of `predictions`.
 OWN = {

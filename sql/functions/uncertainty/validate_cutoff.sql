@@ -68,22 +68,29 @@ SELECT
     n_training
 FROM query_table(points) AS p JOIN query_table(folds) AS f ON p.grp = f.part;
 
--- A row for each value of the column `fold`: the threshold that the rule chooses on the other folds
+-- The threshold that a rule chooses, and the figures to expect of it on new rows; weighted rows need weight_kind.
+-- Given the column `fold`, a row for each of its values: the threshold that the rule chooses on the other folds
 -- (scheme 'earlier': on those that sort before it), and how that threshold does on this fold.
 -- Rules: youden, corner, min_cost and best, each with the arguments of its function.
 CREATE OR REPLACE MACRO validate_cutoff(
-    source, label, score, fold, rule := 'youden', scheme := 'others',
+    source, label, score, fold := NULL, rule := 'youden', scheme := 'others',
     cost_fp := NULL, cost_fn := NULL, cost_tp := 0, cost_tn := 0, max_flagged := NULL,
     maximize := 'f1', min_recall := 0, min_specificity := 0, min_precision := 0, max_flag_rate := 1,
     group_by := [], weight := 1, lower_is_positive := false, confidence := NULL, weight_kind := NULL
 ) AS TABLE
-WITH sqlroc_given(maximize, limits, alpha, alpha_z, weight_kind, scheme, lower_is_positive) AS (
+WITH sqlroc_given(
+    maximize, limits, alpha, alpha_z, weight_kind, scheme, lower_is_positive,
+    is_sampling, z, few_bounds, is_adjusted, is_clustered
+) AS (
     SELECT
         maximize, sqlroc_limits(min_recall, min_specificity, min_precision, max_flagged, max_flag_rate),
         sqlroc_alpha(confidence, min_recall, min_specificity, min_precision),
         sqlroc_alpha_z(sqlroc_alpha(confidence, min_recall, min_specificity, min_precision)),
-        CAST(weight_kind AS VARCHAR), scheme, lower_is_positive
-    WHERE sqlroc_check_key('fold', fold) AND sqlroc_check_choice('scheme', scheme, ['others', 'earlier'])
+        CAST(weight_kind AS VARCHAR), scheme, lower_is_positive,
+        sqlroc_is_sampling(weight_kind), sqlroc_z(0.95), sqlroc_few_bounds(0.95), true, false
+    WHERE sqlroc_check_choice('scheme', scheme, ['others', 'earlier'])
+        AND sqlroc_expect(
+            fold IS NOT NULL OR scheme <> 'earlier', 'fold', fold, 'the name of a column for the scheme ''earlier''.')
         AND sqlroc_check_rule(rule, maximize, min_recall, min_specificity, min_precision, max_flagged, max_flag_rate)
         AND sqlroc_check_confidence(confidence, min_recall, min_specificity, min_precision)
         AND sqlroc_check_weight_kind(weight_kind, 1)
@@ -121,7 +128,7 @@ sqlroc_opened AS (FROM sqlroc_open('sqlroc_training', 'sqlroc_verdicts')),
 sqlroc_near AS (FROM sqlroc_per_fold('sqlroc_opened', 'sqlroc_folds')),
 sqlroc_choices AS (FROM sqlroc_choose('sqlroc_near', rule)),
 sqlroc_sure AS (SELECT grp, chosen FROM sqlroc_sure_rule('sqlroc_near', sqlroc_metric(given.maximize, tp, fp, fn, tn))),
-sqlroc_result AS (
+sqlroc_by_fold AS (
     SELECT
         f.grp, f.part AS place, f.key AS fold, sqlroc_cutoff(chosen, is_float, given.lower_is_positive) AS threshold,
         unnest(sqlroc_cutoff_columns(tp, fp, fn, tn)), sqlroc_youden_j(tp, fp, fn, tn) AS youden_j,
@@ -132,5 +139,21 @@ sqlroc_result AS (
     JOIN sqlroc_folds AS f ON j.grp = f.part
     CROSS JOIN sqlroc_given AS given
 ),
+-- Without folds.
+sqlroc_observed AS NOT MATERIALIZED (
+    SELECT r.* FROM sqlroc_kept AS r CROSS JOIN sqlroc_given AS given
+    WHERE sqlroc_check_weight_kind(given.weight_kind, r.weight)
+),
+sqlroc_all AS MATERIALIZED (FROM sqlroc_every_point('sqlroc_observed')),
+sqlroc_choice AS (FROM sqlroc_choose('sqlroc_all', rule)),
+sqlroc_sure_choice AS (
+    SELECT grp, chosen FROM sqlroc_sure_rule('sqlroc_all', sqlroc_metric(given.maximize, tp, fp, fn, tn))
+),
+sqlroc_expected AS (
+    FROM sqlroc_on_new_rows(
+        'sqlroc_kept', 'sqlroc_all', CASE WHEN confidence IS NULL THEN 'sqlroc_choice' ELSE 'sqlroc_sure_choice' END,
+        rule)
+),
+sqlroc_result AS (FROM query_table(CASE WHEN fold IS NULL THEN 'sqlroc_expected' ELSE 'sqlroc_by_fold' END)),
 sqlroc_fair_result AS (FROM sqlroc_if_fairly_labelled('sqlroc_result', 'sqlroc_kept'))
 FROM sqlroc_output(CASE WHEN confidence IS NULL THEN 'sqlroc_result' ELSE 'sqlroc_fair_result' END, group_by);
