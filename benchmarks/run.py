@@ -13,6 +13,7 @@ import intervals
 import memory
 import missing_labels
 import peers
+import picked_best
 import planning
 import warehouses
 
@@ -24,6 +25,7 @@ SECTIONS = {
         *(in_sql.aggregates, in_sql.views, in_sql.command, memory.memory, intervals.coverage),
         *(audits.audits, missing_labels.guarantees, estimates.estimates, planning.plans),
         alarms.alarms,
+        picked_best.picked_best,
         *(warehouses.spark, warehouses.postgres, warehouses.trino),
     )
 }

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import groupby
+from math import comb
 from typing import Any
 
 import polars as pl
@@ -247,7 +248,8 @@ class Evaluation:
         return rows.join(curves, on=keys, how="semi", nulls_equal=True, maintain_order="left") if keys else rows
 
     def _differences_from_best(self) -> pl.DataFrame:
-        request = self.request
+        """These rows picked the best, so any pair might have been the one tested. Bonferroni's rule allows for all."""
+        request, n_pairs = self.request, comb(len(self.request.scores), 2)
         best = pl.col("model").sort_by("auc", descending=True, maintain_order=True).first()
         pairs = (
             self.ranking.drop_nulls("auc")
@@ -262,12 +264,14 @@ class Evaluation:
                 LABEL,
                 model,
                 best_model,
+                level=1 - 0.05 / n_pairs,
                 weight_kind=request.weight_kind,  # type: ignore[arg-type]
                 lower_is_positive_a=model in request.lower_is_positive,
                 lower_is_positive_b=best_model in request.lower_is_positive,
                 **self._shared(),
             )
-            tests.append(test.with_columns(model=pl.lit(model), best=pl.lit(best_model)))
+            p_value = (pl.col("p_value") * n_pairs).clip(upper_bound=1)
+            tests.append(test.with_columns(p_value, model=pl.lit(model), best=pl.lit(best_model)))
         return pairs.join(pl.concat(tests), on=pairs.columns, nulls_equal=True, maintain_order="left")
 
     def cutoffs(self) -> pl.DataFrame:

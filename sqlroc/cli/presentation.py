@@ -218,7 +218,7 @@ def tables(evaluation: Evaluation, cutoffs: pl.DataFrame) -> list[TextTable]:
         found.append(
             _table(
                 evaluation,
-                "Difference from the best model (paired test)",
+                "Difference from the best model (paired test, allowing for having picked the best)",
                 results["compare_auc"],
                 differences,
                 1,

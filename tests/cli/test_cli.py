@@ -10,6 +10,7 @@ import sys
 import time
 
 import duckdb
+import numpy as np
 import polars as pl
 import pytest
 import typer
@@ -39,8 +40,21 @@ def test_json_has_the_functions_own_rows():
         wanted = getattr(sqlroc, name)(EXAMPLE, "diagnosis", MODELS[1::2], *own.get(name, []), positive="malignant")
         assert pl.DataFrame(found[name]).drop(INTERVALS, strict=False).to_dicts() == close(wanted.to_dicts())
     assert [row["model"] for row in found["confusion_at"]] == ["logistic", "naive_bayes"]
-    paired = sqlroc.compare_auc(EXAMPLE, "diagnosis", "svm", "logistic", positive="malignant")["p_value"].item()
-    assert [found["compare_auc"][0][key] for key in ("model", "best", "p_value")] == ["svm", "logistic", close(paired)]
+    # Three models make three pairs.
+    for row, rival in zip(found["compare_auc"], ["svm", "naive_bayes"], strict=True):
+        paired = sqlroc.compare_auc(EXAMPLE, "diagnosis", rival, "logistic", 1 - 0.05 / 3, positive="malignant")
+        wanted = paired.row(0, named=True) | {"p_value": min(3 * paired["p_value"].item(), 1)}
+        assert row == close(wanted | {"model": rival, "best": "logistic"})
+
+
+def test_equal_models_are_seldom_told_apart(evaluate):
+    rng, row = np.random.default_rng(0), np.arange(200 * 60)
+    scores = {name: rng.normal(size=len(row)) + row % 2 for name in "sabcd"}
+    frame = pl.DataFrame({"y": row % 2, "trial": row // 60, **scores})
+    printed = evaluate(frame, *(f"--score={name}" for name in "abcd"), "--group-by=trial", "--format=json")
+    tests = pl.DataFrame(json.loads(printed)["compare_auc"])
+    assert tests.filter(pl.col("p_value") < 0.05)["trial"].n_unique() <= 0.07 * 200
+    assert ((tests["p_value"] < 0.05) == (tests["ci_high"] < 0)).all()
 
 
 def test_text_sets_the_cutoffs_side_by_side():
