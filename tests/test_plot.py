@@ -1,5 +1,7 @@
 """The charts draw their results."""
 
+import re
+
 import numpy as np
 import polars as pl
 import pytest
@@ -54,6 +56,25 @@ def test_a_long_curve_keeps_its_ends_and_its_optimum():
     assert 1000 < drawn.height <= MOST_POINTS
     assert drawn["total_cost"].min() == curve["total_cost"].min()
     assert drawn["threshold"][[0, -1]].to_list() == curve["threshold"][[1, -1]].to_list()
+
+
+@pytest.mark.parametrize(("figure", "alarm"), [("auc", "auc_fell"), ("psi", "scores_moved")])
+def test_the_periods_with_an_alarm_are_marked(figure, alarm):
+    result = pl.DataFrame(
+        {
+            "month": pl.date_range(pl.date(2026, 1, 1), pl.date(2026, 4, 1), "1mo", eager=True),
+            "auc": [0.8, None, 0.6, 0.8],
+            "reference_auc": 0.8,
+            "auc_fell": [False, None, True, False],
+            "psi": [0.0, 0.5, 0.0, 0.6],
+            "scores_moved": [False, True, False, True],
+        }
+    )
+    svg = vl_convert.vegalite_to_svg(sqlroc.plot.over_time(result, figure).to_json())
+    marked = re.findall(r'period: ([\d-]+)[^>]*stroke="#222"', svg)
+    assert marked == result.filter(alarm)["month"].cast(pl.String).to_list()
+    with pytest.raises(sqlroc.SqlrocError, match="must be one of 'auc', 'reference_auc', 'psi'"):
+        sqlroc.plot.over_time(result, alarm)
 
 
 def test_a_figure_over_time_has_its_interval():
