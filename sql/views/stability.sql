@@ -1,2 +1,2 @@
-SELECT {groups}n, mean_score, psi, ks, n_missing
+SELECT {groups}n, mean_score, psi, ks, n_missing, psi_noise, p_value
 FROM score_stability('{rows}', {score}, '{period}', {reference}{options})

@@ -13,7 +13,7 @@ from sqlroc.errors import SqlrocError
 
 ROWS = "sqlroc_predictions"
 VIEWS = ["summary", "roc", "pr", "sweep", "cutoffs", "costs", "gains", "calibration", "errors"]
-MONITORING_VIEWS = ["deployed", "stability", "change"]
+MONITORING_VIEWS = ["deployed", "stability", "change", "alarms"]
 INTERVALS = ["ci_low", "ci_high", "p_value", "ratio_low", "ratio_high"]
 
 # The templates of the views that can read the deployed cutoffs, where they do.
@@ -48,7 +48,7 @@ class ViewSpec:
     row_columns: dict[str, Sql] = field(default_factory=dict)  # what the errors view shows of each row
     time_zone: str = periods.UTC
     clock: str = periods.IN_UTC  # as in periods.of_moment
-    reference: str | None = None  # the first day of the period that the others are compared with
+    reference: list[str] = field(default_factory=list)  # the first days of the periods to compare the others with
     cutoffs: Sql | None = None  # the table of deployed cutoffs
     cutoffs_by: list[str] = field(default_factory=list)
     cutoffs_model: str | None = None  # the value of the cutoffs' column `model` that stands for the score
@@ -57,11 +57,17 @@ class ViewSpec:
     def __post_init__(self) -> None:
         if (self.cost_fp is None) != (self.cost_fn is None):
             raise SqlrocError("give both cost_fp and cost_fn, or neither.")
-        periods.check(self.period, self.reference)
+        periods.check(self.period, self.reference or None)
 
     @property
     def views(self) -> list[str]:
-        return VIEWS + ["deployed"] * bool(self.cutoffs) + ["stability", "change"] * bool(self.reference)
+        # Alarms that could never fire would pass for good news.
+        compared = ["stability", "change"] + ["alarms"] * self.has_intervals
+        return VIEWS + ["deployed"] * bool(self.cutoffs) + compared * bool(self.reference)
+
+    @property
+    def has_intervals(self) -> bool:
+        return self.weight is None or self.weight_kind is not None
 
     @property
     def keys(self) -> dict[str, str]:
@@ -143,8 +149,7 @@ class ViewSpec:
 
     def _monitoring_fields(self, groups: list[str]) -> dict[str, str]:
         keys = "".join(f"{name} AS {alias}, " for alias, name in self.cutoff_keys.items())
-        has_intervals = self.weight is None or self.weight_kind is not None
-        return {name: name if has_intervals else f"CAST(NULL AS DOUBLE) AS {name}" for name in INTERVALS} | {
+        return {name: name if self.has_intervals else f"CAST(NULL AS DOUBLE) AS {name}" for name in INTERVALS} | {
             "period": groups[-1] if self.period else "",
             "series_key": _packed(groups[:-1]),
             "reference": literal(self.reference),

@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from sqlroc.catalog import periods
 from sqlroc.catalog.macros import MARK
+from sqlroc.catalog.names import listed
 from sqlroc.catalog.quoting import Sql, identifier, literal
 from sqlroc.catalog.view_queries import ViewSpec, reads_cutoffs
 from sqlroc.data.labels import label_among
@@ -37,7 +38,7 @@ class Recipe:
     cost_fp: float | str | None = None
     cost_fn: float | str | None = None
     shown: list[str] = field(default_factory=list)  # the source's columns that the errors view shows
-    reference: str | None = None
+    reference: list[str] | str | None = None  # 0.2.0 stored its one period as text
     cutoffs: list[str] | None = None  # the parts of its name
     cutoffs_by: list[str] = field(default_factory=list)
     cutoffs_model: str | None = None
@@ -83,7 +84,7 @@ class Recipe:
             cost_fp=column_or_number(self.cost_fp),
             cost_fn=column_or_number(self.cost_fn),
             row_columns=self._plain_columns(con) if self.shown else {},
-            reference=self.reference,
+            reference=listed(self.reference),
             cutoffs=identifier(*self.cutoffs) if self.cutoffs else None,
             cutoffs_by=self.cutoffs_by,
             cutoffs_model=self.cutoffs_model,

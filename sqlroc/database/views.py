@@ -1,7 +1,6 @@
 """Creates the views that BI tools read."""
 
 from collections.abc import Iterable
-from datetime import date
 
 import sqlglot
 
@@ -42,7 +41,7 @@ def create_views(
     cost_fp: float | str | None = None,
     cost_fn: float | str | None = None,
     cutoffs: str | None = None,
-    reference: str | date | None = None,
+    reference: periods.Reference | None = None,
     materialize: bool = False,
     replace: bool = False,
 ) -> list[str]:
@@ -62,13 +61,14 @@ def create_views(
         period: A date or timestamp column and "day", "week", "month", "quarter" or "year". Adds the group `period`.
         time_zone: Where periods begin if that column is a TIMESTAMPTZ, such as "Europe/Berlin"; by default in UTC.
         weight: A column of row weights. A weight of 3 acts as three rows.
-        weight_kind: What a weight means, as in `auc_ci`. With `weight`, the interval is null without it.
+        weight_kind: What a weight means, as in `auc_ci`. With `weight`, intervals and _alarms need it.
         lower_is_positive: Whether low scores mean positive.
         threshold: Flag from this score on, in _summary, _errors and _change. Left out, they use `cutoffs`, or else
             0.5 for scores in [0, 1].
         cost_fp, cost_fn: The cost of a false alarm and of a miss, each a number or a column. Give both or neither.
         cutoffs: The name of a stored table of deployed cutoffs. Adds the view _deployed.
-        reference: The period to compare the others with, as any day of it. Adds _stability and _change.
+        reference: The period to compare the others with, as any day of it; or a range, "2026-01..2026-06", or a list,
+            whose periods are pooled. Adds _stability, _change and _alarms.
         materialize: Store tables, which another call refreshes.
         replace: Replace the views of this prefix even if they were made from another source.
 
@@ -86,6 +86,7 @@ def create_views(
         if not isinstance(name, str):
             raise wrong_kind(argument, name, "a name in the database")
     periods.check(period, reference)
+    starts = periods.spanned(reference, period[1]) if period and reference is not None else []
     time_zone = periods.zone_named(time_zone, period)
     with upgraded(con_or_path) as con:
         parts = _stored_source(con, source)
@@ -129,7 +130,7 @@ def create_views(
             cost_fp=real_or_number(cost_fp),
             cost_fn=real_or_number(cost_fn),
             shown=[name for name in types if name not in groups],
-            reference=str(periods.named(reference, period[1])) if period and reference is not None else None,
+            reference=list(map(str, starts)) or None,
         )
         if cutoffs is not None:
             recipe.cutoffs = _stored_source(con, cutoffs)
@@ -211,14 +212,13 @@ def _check_rows(con: Connection, spec: ViewSpec) -> None:
     if spec.cutoffs:
         con.execute(f"SELECT count(*) FROM ({spec.query('deployed')})").fetchall()
     if spec.reference:
-        period = spec.keys["period"]
+        period, starts = spec.keys["period"], ", ".join(map(literal, spec.reference))
         ((is_there, first, last),) = con.execute(
-            f"SELECT bool_or({period} = {literal(spec.reference)}), min({period}), max({period}) FROM {spec.source}"
+            f"SELECT bool_or({period} IN ({starts})), min({period}), max({period}) FROM {spec.source}"
         ).fetchall()
         if not is_there:
-            raise SqlrocError(
-                f"no row lies in the reference, {spec.reference}. The periods run from {first} to {last}."
-            )
+            span = " to ".join(sorted({spec.reference[0], spec.reference[-1]}))
+            raise SqlrocError(f"no row lies in the reference, {span}. The periods run from {first} to {last}.")
 
 
 def _drop_earlier(con: Connection, name: str, source: list[str], replace: bool) -> str | None:

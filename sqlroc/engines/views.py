@@ -50,8 +50,8 @@ def _spec(table: Sql, label: Any, score: Any, has_cutoffs: bool, given: dict[str
     given["cutoffs_by"] = given["group_by"] if given.get("cutoffs_by") is None else listed(given["cutoffs_by"])
     periods.check(given.get("period"), given.get("reference"))
     given["time_zone"] = periods.zone_named(given.get("time_zone"), given.get("period"))
-    if given.get("reference") is not None:
-        given["reference"] = str(periods.named(given["reference"], given["period"][1]))
+    if (reference := given.pop("reference", None)) is not None:
+        given["reference"] = list(map(str, periods.spanned(reference, given["period"][1])))
     labels = [given.pop(name, None) for name in ("positive", "negative")]
     return ViewSpec(
         Sql(f"{table} AS {_WHOLE_ROW}"),
@@ -68,7 +68,7 @@ def _spec(table: Sql, label: Any, score: Any, has_cutoffs: bool, given: dict[str
 def _select(spec: ViewSpec, view: str, cutoffs: Any, dialect: Dialect) -> exp.Query:
     rows = Table(spec.source)
     made_up = {f"sqlroc_v_{name}": "1" for name in ("label", "score", "cost_fp", "cost_fn")}
-    made_up |= {"sqlroc_v_weight": "2e0", f"sqlroc_g{len(spec.group_by)}": literal(spec.reference or "1")}
+    made_up |= {"sqlroc_v_weight": "2e0", f"sqlroc_g{len(spec.group_by)}": literal(next(iter(spec.reference), "1"))}
     for alias, value in spec.columns(view).items():
         rows.add(alias, value, made_up.get(alias, "'1'"))
     query = Query({ROWS: rows}, spec.body(view), is_weighted=spec.weight is not None)

@@ -78,8 +78,8 @@ def test_dbt(require, tmp_path):
         assert con.sql("FROM cutoffs ORDER BY model").pl().equals(YOUDEN)
         con.execute("UPDATE predictions SET score = -score WHERE model = 'svm' AND fold = 5 AND case_id % 3 = 0")
     with pytest.raises(subprocess.CalledProcessError) as failure:
-        output(dbt, "test", "--select", "auc_has_not_fallen", *folders, env=env)
-    assert "FAIL 1 auc_has_not_fallen" in failure.value.output
+        output(dbt, "test", "--select", "no_alarm", *folders, env=env)
+    assert "FAIL 1 no_alarm" in failure.value.output
 
 
 @pytest.mark.parametrize("route", ["wheel", "git"])

@@ -88,12 +88,13 @@ def choose(con, groups):
 def test_monitoring_views_show_their_functions_figures(con, groups):
     chosen = choose(con, ["g"])
     names = sqlroc.create_views(con, "p", "y", "s", group_by=groups, cost_fp=1, cost_fn="amount", **MONITORED)
-    assert names[-3:] == ["p_deployed", "p_stability", "p_change"]
+    assert names[-4:] == ["p_deployed", "p_stability", "p_change", "p_alarms"]
     sqlroc.install(con)
     frame, keys = FRAME.with_columns(period=pl.col("day").dt.truncate("1w").dt.date()), [*groups, "period"]
     for view, wanted in [
         ("deployed", sqlroc.judge_cutoffs(frame, "y", "s", chosen, "g", 1, "amount", group_by=keys)),
         ("stability", sqlroc.score_stability(frame, "s", "period", "2025-01-06", group_by=groups)),
+        ("alarms", sqlroc.model_alarms(frame, "y", "s", "period", "2025-01-06", group_by=groups)),
     ]:
         assert_same(read(con, view).select(wanted.columns), wanted)
         assert {kind for _, kind, *_ in con.execute(f"DESCRIBE p_{view}").fetchall()} <= PLAIN
@@ -167,6 +168,28 @@ def test_changes_on_weights_have_intervals_only_with_their_kind(con):
     sqlroc.create_views(con, "p", "y", "s", weight="w", weight_kind="frequency", **MONITORED)
     assert (without["ci_low"].null_count(), read(con, "change")["ci_low"].null_count()) == (5, 0)
     assert_same(without.select("difference"), read(con, "change").select("difference"))
+
+
+def test_a_pooled_reference_is_remembered_and_alarms_need_the_kind_of_weights(con):
+    con.execute("UPDATE p SET s = 1 - s WHERE day(day) = 19")
+    frame = con.sql("FROM p").pl().with_columns(period=pl.col("day").dt.date())
+    options = {"period": ("day", "day"), "reference": ["2025-01-06..2025-01-08", "2025-01-10"], "weight": "w"}
+    sqlroc.create_views(con, "p", "y", "s", **options, weight_kind="frequency")
+    sqlroc.install(con)
+    against = {"across": "period", "reference": [f"2025-01-{day:02}" for day in (6, 7, 8, 10)]}
+    against |= {"weight": "w", "weight_kind": "frequency"}
+    for view, wanted in [
+        ("stability", sqlroc.score_stability(frame, "s", **against)),
+        ("change", sqlroc.compare_groups(frame, "y", "s", **against)),
+        ("alarms", sqlroc.model_alarms(frame, "y", "s", **against)),
+    ]:
+        assert_same(read(con, view).select(wanted.columns), wanted)
+    assert wanted.select("period", "auc_fell").row(-1) == (datetime.date(2025, 1, 19), True)
+
+    names = sqlroc.create_views(con, "p", "y", "s", **options)
+    assert {name for (name,) in con.execute("SHOW TABLES").fetchall()} == {"p", *names}
+    assert "p_alarms" not in names
+    assert read(con, "stability")["p_value"].is_null().all()
 
 
 def test_the_cost_ratio_is_a_what_if_filter(con):
@@ -326,6 +349,7 @@ def test_repeating_with_fewer_options_leaves_no_stale_table(con):
         ("SELECT 1", {"period": ("day", "week"), "time_zone": "Mars"}, "such as Europe/Berlin"),
         ("SELECT 1", {"period": ("g", "week")}, "date or a timestamp"),
         ("SELECT 1", {"period": ("day", "week"), "reference": "2024-01-01"}, "run from 2025-01-06 to 2025-01-13"),
+        ("SELECT 1", {"period": ("day", "month"), "reference": "2024-01..2024-03"}, "2024-01-01 to 2024-03-01. The"),
         ("CREATE TABLE c AS SELECT 'north' AS g, 0.5 AS threshold", {"cutoffs": "c"}, "no row for the group 'south'"),
         ("CREATE TABLE c AS SELECT 0.5 AS threshold, true AS lower_is_positive", {"cutoffs": "c"}, "Give it here too"),
         ("SELECT 1", {"cutoffs": "p"}, "no column 'threshold'"),

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.xdist_group("postgres")
         {"reference": "2025-02", "cutoffs": "cutoffs"},
         {"reference": "2025-02", "cutoffs": "cutoffs", "weight": "amount", "cost_fp": 1, "cost_fn": 2},
         {"cost_fp": 1, "cost_fn": "amount", "cutoffs": "cutoffs", "threshold": 0.3},
-        {"positive": "true", "weight": "amount", "weight_kind": "sampling", "reference": "2025-01"},
+        {"positive": "true", "weight": "amount", "weight_kind": "sampling", "reference": "2025-01..2025-02"},
     ],
 )
 def test_views_equal_the_duckdb_views(postgres, extra):
