@@ -82,7 +82,7 @@ def label_lists(
     if negative is not None and (unlisted := [seen[text] for text in others if text not in negatives]):
         raise SqlrocError(
             f"the label {unlisted[0]!r} is neither positive nor negative. {labels_seen} Add it to negative= "
-            "(--negative), or filter out its rows."
+            "(--negative). If it means that the outcome is not known yet, make it null. Or filter out its rows."
         )
     return positives, negatives or others
 

@@ -1,6 +1,7 @@
 """A month whose labels are late must not look cheap."""
 
 import duckdb
+import numpy as np
 import polars as pl
 import pytest
 from support import close, predictions
@@ -53,3 +54,18 @@ def test_the_view_and_the_chart_do_not_fall():
         shown = con.sql("FROM p_deployed ORDER BY month").pl()
     assert shown["estimated_cost"].to_list() == level
     assert shown["labelled_share"].to_list() == [1, 0.5]
+
+
+def test_no_cost_is_estimated_at_a_stricter_cutoff_than_the_one_that_chose_the_labels():
+    rng = np.random.default_rng(0)
+    s = rng.beta(1, 8, 20_000)
+    truth = rng.random(len(s)) < s
+    is_known = (s >= 0.25) | (rng.random(len(s)) < 0.05)
+    frame = pl.DataFrame({"s": s, "y": truth}).with_columns(y=pl.when(pl.Series(is_known)).then("y"))
+
+    def estimated(threshold):
+        cutoffs = pl.DataFrame({"threshold": [threshold]})
+        return sqlroc.judge_cutoffs(frame, "y", "s", cutoffs, cost_fp=0, cost_fn=1)["estimated_cost"].item()
+
+    assert estimated(0.25) == pytest.approx(truth[s < 0.25].sum(), rel=0.2)
+    assert estimated(0.5) is None

@@ -147,6 +147,7 @@ def estimate_performance(rows, threshold=0.5, across=None, reference=None, level
                     estimate, *given, n_pos, metric in ("recall", "auc"), stats.norm.isf((1 - level) / 2), unit
                 )
                 low, high = ends if metric == "total_cost" else np.clip(ends, *limits)
+                low, high = (None, None) if unit > 1 and not hidden.any() else (low, high)
                 basis = "labels" if set(band[counted]) <= own.keys() else "reference"
                 record = {"estimate": estimate, "ci_low": low, "ci_high": high, "basis": basis}
             records.append(({across: value} if across else {}) | {"metric": metric, "labelled_share": share} | record)

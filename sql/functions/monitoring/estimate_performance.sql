@@ -217,6 +217,8 @@ sqlroc_ends AS (
             reach * unit * (covariance + direction * half_jolt * given.z * pos_jolt / 2), spread * n_pos)
         END AS growth,
         CASE
+            -- A sampled row stands for others that are not here, so its own label does not make the figure sure.
+            WHEN labelled_share = 1 AND unit > 1 THEN NULL
             WHEN direction IS NULL THEN value
             ELSE sqlroc_clamp(value + reach / greatest(1 + coalesce(growth, 0), 1e-9), lowest, highest)
         END AS one_end

@@ -5,11 +5,12 @@ CASE WHEN cutoffs_by IS NULL THEN sqlroc_names(group_by) ELSE sqlroc_names(cutof
 -- How deployed cutoffs do: each row is judged at the threshold that `cutoffs` has for its values of the columns
 -- cutoffs_by (by default group_by). n_scored and n_flagged count the rows whose label has not come too, and so
 -- does estimated_cost, which takes the labelled rows on each side of a cutoff to stand for all rows there.
+-- It is NULL where they plainly do not.
 CREATE OR REPLACE MACRO judge_cutoffs(
     source, label, score, cutoffs, cutoffs_by := NULL, cost_fp := NULL, cost_fn := NULL, cost_tp := 0, cost_tn := 0,
     group_by := [], weight := 1, lower_is_positive := NULL
 ) AS TABLE
-WITH sqlroc_given(lower_is_positive) AS (SELECT sqlroc_asked_direction(lower_is_positive)),
+WITH sqlroc_given(lower_is_positive, weight_kind) AS (SELECT sqlroc_asked_direction(lower_is_positive), 'sampling'),
 sqlroc_matched AS (
     SELECT sqlroc_grp AS sqlroc_cutoff_key, * EXCLUDE (sqlroc_grp, sqlroc_key)
     FROM sqlroc_keyed(source, sqlroc_cutoff_keys(cutoffs_by, group_by))
@@ -23,12 +24,29 @@ sqlroc_chosen AS (
     FROM sqlroc_own_cutoffs(
         source, score, cutoffs, sqlroc_cutoff_keys(cutoffs_by, group_by), are_chosen := cutoffs_by IS NOT NULL)
 ),
+sqlroc_flagged AS (
+    SELECT f.*, sqlroc_label_bin(any_score) AS score_bin
+    FROM sqlroc_flag_by_cutoffs('sqlroc_rows', r.key, 'sqlroc_chosen') AS f
+),
 sqlroc_cells AS (
     SELECT
-        grp, key, is_pos, flagged, min(threshold) AS lowest, max(threshold) AS highest, sqlroc_total(f.weight) AS n,
+        grp, key, is_pos, flagged, score_bin, min(threshold) AS lowest, max(threshold) AS highest,
+        sqlroc_total(f.weight) AS n, max(f.weight) AS heaviest,
         sqlroc_total(CASE WHEN flagged THEN cost_flagged ELSE cost_passed END) AS cost, fault, faulty_group
-    FROM sqlroc_flag_by_cutoffs('sqlroc_rows', r.key, 'sqlroc_chosen') AS f
-    GROUP BY grp, key, is_pos, flagged, fault, faulty_group
+    FROM sqlroc_flagged AS f
+    GROUP BY grp, key, is_pos, flagged, score_bin, fault, faulty_group
+),
+sqlroc_side_bins AS (
+    SELECT
+        {'whole': c.grp, 'cutoff': key, 'side': flagged} AS grp, score_bin AS cut, max(heaviest) AS heaviest,
+        sum(CASE WHEN is_pos IS NULL THEN 0 ELSE sqlroc_double(n) END) AS labelled,
+        sum(CASE WHEN is_pos IS NULL THEN sqlroc_double(n) ELSE 0 END) AS hidden
+    FROM sqlroc_cells AS c
+    WHERE flagged IS NOT NULL
+    GROUP BY c.grp, key, flagged, score_bin
+),
+sqlroc_uneven AS (
+    SELECT DISTINCT g.grp.whole AS grp, true AS is_uneven FROM sqlroc_gaps_in_bins('sqlroc_side_bins') AS g
 ),
 sqlroc_sides AS (
     SELECT
@@ -59,9 +77,10 @@ sqlroc_counts AS (
 ),
 sqlroc_result AS (
     SELECT
-        grp, 0 AS place, unnest(sqlroc_confusion(threshold, tp, fp, fn, tn, n_missing)),
+        c.grp, 0 AS place, unnest(sqlroc_confusion(threshold, tp, fp, fn, tn, n_missing)),
         total_cost, sqlroc_ratio(total_cost, tp + fp + fn + tn) AS mean_cost, n_scored, n_flagged,
-        sqlroc_share(tp + fp + fn + tn, n_unlabelled) AS labelled_share, estimated_cost
-    FROM sqlroc_counts
+        sqlroc_share(tp + fp + fn + tn, n_unlabelled) AS labelled_share,
+        CASE WHEN is_uneven IS NULL THEN estimated_cost END AS estimated_cost
+    FROM sqlroc_counts AS c LEFT JOIN sqlroc_uneven AS u ON c.grp IS NOT DISTINCT FROM u.grp
 )
 FROM sqlroc_output('sqlroc_result', group_by);
