@@ -92,6 +92,7 @@ def compare_groups(
     level: float = 0.95,
     method: AucMethod = "adjusted",
     weight_kind: WeightKind | None = None,
+    cluster: Key | None = None,
     **options: Unpack[Options],
 ) -> pl.DataFrame:
     """Whether the model does worse on one value of `across` than on the reference: for drift, and for fairness.
@@ -108,6 +109,8 @@ def compare_groups(
         method: "adjusted" holds on few rows too. With "delong", the AUC's test is pROC's.
         weight_kind: Needed with `weight`: "frequency" if it counts rows seen, "sampling" if a row stands for others,
             or "downsampled" if it does and every positive was kept.
+        cluster: The column that names each row's patient, customer or other cluster, which may occur in several
+            values of `across`. With fewer than five clusters, the intervals and the test are null.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
         weight: A column of row weights. A weight of 3 acts as three rows.

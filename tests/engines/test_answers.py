@@ -25,7 +25,7 @@ OTHER_WAYS = {
     "auc_ci": {"cluster": "patient"},
     "compare_auc": {"cluster": "patient"},
     "confusion_ci": {"cluster": "patient", "prevalence": 0.02},
-    "compare_groups": {"method": "delong"},
+    "compare_groups": {"method": "delong", "cluster": "patient"},
     "compare_cutoffs": {"cost_fp": 0.7, "cost_fn": "amount"},
     "error_slices": {"cost_fp": 0.7, "cost_fn": "amount"},
     "judge_cutoffs": {"cost_fp": 0.7, "cost_fn": "amount"},

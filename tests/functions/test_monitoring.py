@@ -130,3 +130,19 @@ def test_groups_with_the_same_scores_have_the_same_flag_rate_whatever_is_labelle
     found = sqlroc.compare_groups(both, "y", "s", "team", "a").filter(metric="flag_rate")
     wanted = (rows["s"] >= 0.5).mean(), 1, 1, refused["y"].null_count()
     assert found.select("estimate", "ratio", "p_value", "n_missing").row(0) == pytest.approx(wanted)
+
+
+def test_copies_of_a_customer_add_no_evidence_and_few_customers_give_no_test():
+    customers = FRAME.with_row_index("customer")
+    copies = pl.concat([customers] * 4).with_columns(shop=pl.col("customer") % 4)
+    once = sqlroc.compare_groups(customers, "y", "s", "fold", 1)
+    repeated, by_shop = (sqlroc.compare_groups(copies, "y", "s", "fold", 1, cluster=c) for c in ("customer", "shop"))
+    assert repeated["p_value"].to_list() == pytest.approx(once["p_value"].to_list(), abs=0.01)
+    assert by_shop["difference"].to_list() == close(once["difference"].to_list())
+    assert set(by_shop.select("ci_low", "ci_high", "p_value", "ratio_low", "ratio_high").rows()) == {(None,) * 5}
+
+
+def test_the_flag_rate_needs_the_clusters_of_unlabelled_rows():
+    late = FRAME.with_columns(y=pl.when(pl.col("fold") < 3).then("y"), customer=pl.when(pl.col("fold") < 3).then("g"))
+    with pytest.raises(ValueError, match="cluster"):
+        sqlroc.compare_groups(late, "y", "s", "fold", 1, cluster="customer")
