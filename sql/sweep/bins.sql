@@ -114,9 +114,9 @@ closed_steps AS (
 ),
 mixed_steps AS (
     -- Each side is merged by itself, because DuckDB cannot spill an aggregate of a UNION to disk.
-    FROM sqlroc_merged('opened_steps') WHERE score < sqlroc_infinity()
+    SELECT * FROM sqlroc_merged('opened_steps') WHERE score < sqlroc_infinity()
     UNION ALL
-    FROM sqlroc_merged('closed_steps')
+    SELECT * FROM sqlroc_merged('closed_steps')
 )
 FROM sqlroc_sweep('mixed_steps');
 
