@@ -101,7 +101,8 @@ FROM query_table(lost_rows) CROSS JOIN sqlroc_given AS given
 GROUP BY grp;
 
 -- Obuchowski's form, from rows with their cluster as key: clusters are the observations, and one with
--- both classes ties the two means together.
+-- both classes ties the two means together. A large cluster pulls the mean towards itself, so its residual is too
+-- small: `corrected_se` makes up for that, as Bell and McCaffrey do.
 CREATE OR REPLACE MACRO sqlroc_clustered_se(lost_rows) AS TABLE
 WITH clusters AS (
     SELECT
@@ -122,7 +123,9 @@ residuals AS (
     SELECT
         grp, pos, neg,
         sqlroc_ratio(pos_lost - pos * sqlroc_ratio(all_pos_lost, n_pos), sqlroc_times(n_pos, n_neg)) AS pos_residual,
-        sqlroc_ratio(neg_lost - neg * sqlroc_ratio(all_neg_lost, n_neg), sqlroc_times(n_pos, n_neg)) AS neg_residual
+        sqlroc_ratio(neg_lost - neg * sqlroc_ratio(all_neg_lost, n_neg), sqlroc_times(n_pos, n_neg)) AS neg_residual,
+        sqlroc_ratio(pos_residual, sqrt(1 - sqlroc_ratio(pos, n_pos)))
+            + sqlroc_ratio(neg_residual, sqrt(1 - sqlroc_ratio(neg, n_neg))) AS corrected_residual
     FROM cluster_totals
 ),
 variances AS (
@@ -130,11 +133,29 @@ variances AS (
         grp, sqlroc_class_size(pos, true) AS pos_size, sqlroc_class_size(neg, true) AS neg_size,
         sqlroc_unbiased(sum(pos_residual * pos_residual), sum(sign(pos))) AS pos_variance,
         sqlroc_unbiased(sum(neg_residual * neg_residual), sum(sign(neg))) AS neg_variance,
-        sqlroc_unbiased(sum(pos_residual * neg_residual), count(*)) AS covariance
+        sqlroc_unbiased(sum(pos_residual * neg_residual), count(*)) AS covariance,
+        sqrt(sum(corrected_residual * corrected_residual)) AS corrected_se
     FROM residuals
     GROUP BY grp
 )
 SELECT *, sqrt(sqlroc_clamp(pos_variance + neg_variance + 2 * covariance, 0, sqlroc_infinity())) AS se FROM variances;
+
+-- What the default methods take from clusters. A class's size lies between its clusters and its rows: the rows are
+-- divided by the design effect, which is the variance by clusters over that by rows. A class of fewer than two
+-- clusters, by their size, leaves no degree of freedom, and `df` is NULL.
+CREATE OR REPLACE MACRO sqlroc_cluster_evidence(lost_rows) AS TABLE
+WITH both_errors AS (
+    SELECT
+        c.*, r.pos_size AS pos_row_size, r.neg_size AS neg_row_size, least(c.pos_size, c.neg_size) AS n_clusters,
+        -- The 1e-9 keeps rounding noise from passing for a variance.
+        coalesce(power(r.se / greatest(r.se, c.corrected_se, 1e-9), 2), 0) AS row_worth
+    FROM sqlroc_clustered_se(lost_rows) AS c
+    JOIN sqlroc_independent_se(lost_rows) AS r ON c.grp IS NOT DISTINCT FROM r.grp
+)
+SELECT
+    grp, se, corrected_se, CASE WHEN n_clusters > 2 - 1e-9 THEN n_clusters - 1 END AS df,
+    greatest(pos_size, pos_row_size * row_worth) AS pos_size, greatest(neg_size, neg_row_size * row_worth) AS neg_size
+FROM both_errors;
 
 -- The AUC, as an aggregate over rows with `lost`.
 CREATE OR REPLACE MACRO sqlroc_auc_of_rows(lost, pos, neg) AS

@@ -194,8 +194,44 @@ def test_clusters_of_one_row_change_next_to_nothing():
 
 def test_a_difference_without_variance_is_not_certain():
     frame = pl.DataFrame({"y": [1, 1, 0, 0], "a": [4, 3, 2, 1], "b": 0})
-    assert sqlroc.compare_auc(frame, "y", "a", "b").select("difference", "ci_low", "p_value").row(0) == (
-        0.5,
-        None,
-        None,
+    found = sqlroc.compare_auc(frame, "y", "a", "b").row(0, named=True)
+    assert (found["difference"], found["se"]) == (0.5, 0)
+    assert found["ci_low"] < 0
+    assert found["p_value"] > 0.25
+
+
+def test_models_that_agree_on_60_positives_may_differ_on_a_few_more():
+    """One sample in six lacks a kind that is 3% of the positives, and that only one model ranks well."""
+    frame = pl.DataFrame({"y": [False] * 200 + [True] * 60, "s": range(260)})
+    found = sqlroc.compare_auc(frame, "y", "s", "s").row(0, named=True)
+    assert found["p_value"] == 1
+    assert 0.03 < found["ci_high"] == -found["ci_low"] < 0.05
+
+
+def test_three_like_clusters_give_students_test_of_their_three_differences():
+    """Each site has the same negatives, so the pooled difference is the mean of the sites' own."""
+    found_by_a = np.array([900, 700, 620])
+    frame = pl.concat(
+        pl.DataFrame({"site": site, "y": [1, 1, 0], "a": [2, 0, 1], "b": 0, "w": [found, 1000 - found, 1000]})
+        for site, found in enumerate(found_by_a)
     )
+    found = sqlroc.compare_auc(frame, "y", "a", "b", cluster="site", weight="w", weight_kind="frequency")
+    plain = stats.ttest_1samp(found_by_a / 1000, 0.5)
+    assert 0.9 * plain.statistic < found["z"].item() < plain.statistic
+    assert found["p_value"].item() == close(2 * stats.t.sf(found["z"].item(), plain.df))
+
+
+def test_clusters_that_mean_nothing_cost_little_width():
+    frame = predictions(n=3000).with_columns(site=pl.int_range(pl.len()) % 30)
+    plain, clustered = (sqlroc.auc_ci(frame, "y", "s", cluster=cluster) for cluster in (None, "site"))
+    widths = [(each["ci_high"] - each["ci_low"]).item() / each["se"].item() for each in (plain, clustered)]
+    assert widths[0] < widths[1] < 1.1 * widths[0]
+
+
+@pytest.mark.parametrize("rows_elsewhere", [0, 40])
+def test_one_cluster_with_most_of_the_rows_leaves_no_interval(rows_elsewhere):
+    frame = FRAME.with_columns(site=pl.col("patient").clip(0, rows_elsewhere // 3))
+    area = sqlroc.auc_ci(frame, "y", "s", cluster="site")
+    paired = sqlroc.compare_auc(frame, "y", "s", "b", cluster="site")
+    assert area["auc"].item() == close(paired["auc_a"].item())
+    assert {*area.select("ci_low", "ci_high").row(0), *paired.select("ci_low", "ci_high", "p_value").row(0)} == {None}

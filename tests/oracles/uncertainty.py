@@ -47,6 +47,21 @@ def delong(rows, values, cluster, weight_kind):
     return mean, np.sqrt(np.maximum(terms.sum(), 0)), terms[:2], sizes
 
 
+def cluster_evidence(rows, values, cluster, weight_kind):
+    """Bell and McCaffrey's standard error, its degrees of freedom, and the classes' sizes after the design effect."""
+    mean, by_rows, _, row_sizes = delong(rows, values, None, weight_kind)
+    sizes = delong(rows, values, cluster, weight_kind)[3]
+    if not sizes.min() > 2 - 1e-9:
+        return np.nan, np.nan, sizes
+    units, residuals = rows.of(cluster).astype(int), 0
+    for members in rows.y, ~rows.y:
+        shares = rows.w * members / (rows.w @ members)
+        residuals += np.bincount(units, shares * (values - mean)) / np.sqrt(1 - np.bincount(units, shares))
+    se = np.linalg.norm(residuals)
+    effect = max(se / by_rows, 1) ** 2 if by_rows > 1e-12 else np.inf
+    return se, sizes.min() - 1, np.maximum(sizes, row_sizes / effect)
+
+
 def least_size(rows, sizes, hidden):
     return audited_size(np.array([rows.w @ rows.y, rows.w @ ~rows.y]), np.array(sizes), hidden).min()
 
@@ -70,7 +85,11 @@ def area_interval(area, se, n, level, method):
 @oracle({}, {"method": "delong"}, ANY_SCALE | {"cluster": "patient", "level": 0.8})
 def auc_ci(rows, level=0.95, cluster=None, weight_kind=None, method="adjusted"):
     area, se, _, sizes = delong(rows, placements(rows), cluster, weight_kind)
-    low, high = area_interval(area, se, area_rows(rows, area, se, sizes, weight_kind), level, method)
+    error = se
+    if cluster and method == "adjusted":
+        error, df, sizes = cluster_evidence(rows, placements(rows), cluster, weight_kind)
+        error *= stats.t.ppf((1 + level) / 2, df) / critical_z(level)
+    low, high = area_interval(area, se, area_rows(rows, area, error, sizes, weight_kind), level, method)
     return {"auc": area, "se": se, "ci_low": low, "ci_high": high} | rows.sizes
 
 
@@ -137,12 +156,18 @@ def compare_auc(
     lower_is_positive_a=False, lower_is_positive_b=False,
 ):  # fmt: skip
     a, b = paired(rows, lower_is_positive_a, lower_is_positive_b)
-    difference, se, variances, sizes = delong(a, placements(a) - placements(b), cluster, weight_kind)
-    adjustment = welch(variances, sizes), critical_z(level) ** 2 / (8 * sizes.min())
-    error = np.sqrt(se**2 + hidden_variance(a, hidden_weight(a, weight_kind) if method == "adjusted" else 0))
-    test, z = difference_test(difference, error, *(adjustment if method == "adjusted" else (np.inf, 0)), level)
-    if method == "adjusted" and np.isnan(z):
-        test |= {"ci_low": None, "ci_high": None}
+    gains = placements(a) - placements(b)
+    difference, se, variances, sizes = delong(a, gains, cluster, weight_kind)
+    if method == "delong":
+        test, z = difference_test(difference, se, np.inf, 0, level)
+    else:
+        error, df = se, welch(variances, sizes) if se > 1e-12 else np.maximum(sizes.min() - 1, 1)
+        if cluster:
+            error, df, sizes = cluster_evidence(a, gains, cluster, weight_kind)
+        k = sizes.min()
+        variance = np.maximum(error**2 * (k + 3) / k, (0.7 / (k + 1)) ** 2)
+        variance += hidden_variance(a, hidden_weight(a, weight_kind))
+        test, z = difference_test(difference, np.sqrt(variance), df, critical_z(level) ** 2 / (8 * k), level)
     areas = {"auc_a": auc_ci(a)["auc"], "auc_b": auc_ci(b)["auc"]}
     return areas | test | {"se": se, "z": z, "n": a.w.sum(), "n_missing": a.n_missing}
 

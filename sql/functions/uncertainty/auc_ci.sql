@@ -4,9 +4,9 @@ CREATE OR REPLACE MACRO auc_ci(
     source, label, score, level := 0.95, cluster := NULL, weight_kind := NULL,
     group_by := [], weight := 1, lower_is_positive := false, method := 'adjusted'
 ) AS TABLE
-WITH sqlroc_given(z, method, weight_kind, is_sampling, is_clustered) AS (
+WITH sqlroc_given(z, level, method, weight_kind, is_sampling, is_clustered) AS (
     SELECT
-        sqlroc_z(level), method, CAST(weight_kind AS VARCHAR), sqlroc_is_sampling(weight_kind),
+        sqlroc_z(level), sqlroc_double(level), method, CAST(weight_kind AS VARCHAR), sqlroc_is_sampling(weight_kind),
         cluster IS NOT NULL
     WHERE sqlroc_check_level(level) AND sqlroc_check_weight_kind(weight_kind, 1) AND sqlroc_check_auc_method(method)
 ),
@@ -17,20 +17,12 @@ sqlroc_rows AS NOT MATERIALIZED (
     WHERE sqlroc_check_weight_kind(given.weight_kind, r.weight)
         AND sqlroc_check_cluster(given.is_clustered, is_pos, r.key)
 ),
-sqlroc_independent AS (FROM sqlroc_areas('sqlroc_rows', by_number := sqlroc_is_grouped(group_by))),
+sqlroc_row_areas AS (FROM sqlroc_areas('sqlroc_rows', by_number := sqlroc_is_grouped(group_by))),
+sqlroc_independent AS (FROM sqlroc_with_auc_interval('sqlroc_row_areas')),
 sqlroc_lost AS (FROM sqlroc_with_lost('sqlroc_rows')),
-sqlroc_clustered AS (
-    SELECT
-        l.grp, sqlroc_auc_of_rows(lost, pos, neg) AS auc, min(se) AS se, min(pos_size) AS pos_size,
-        min(neg_size) AS neg_size, sqlroc_hidden_of_rows(given.weight_kind, pos, neg) AS hidden,
-        sqlroc_total(pos) AS n_pos, sqlroc_total(neg) AS n_neg, sqlroc_total(missing) AS n_missing
-    FROM sqlroc_lost AS l
-    LEFT JOIN sqlroc_clustered_se('sqlroc_lost') AS e ON l.grp IS NOT DISTINCT FROM e.grp
-    CROSS JOIN sqlroc_given AS given
-    GROUP BY l.grp
-),
+sqlroc_clustered AS (FROM sqlroc_clustered_auc_interval('sqlroc_lost')),
 sqlroc_result AS (
     SELECT grp, 0 AS place, auc, se, ci_low, ci_high, n_pos, n_neg, n_missing
-    FROM sqlroc_with_auc_interval(CASE WHEN cluster IS NULL THEN 'sqlroc_independent' ELSE 'sqlroc_clustered' END)
+    FROM query_table(CASE WHEN cluster IS NULL THEN 'sqlroc_independent' ELSE 'sqlroc_clustered' END)
 )
 FROM sqlroc_output('sqlroc_result', group_by);

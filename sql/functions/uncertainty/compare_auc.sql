@@ -32,36 +32,36 @@ sqlroc_areas AS (
     FROM sqlroc_differences CROSS JOIN sqlroc_given AS given
     GROUP BY grp
 ),
-sqlroc_independent AS (FROM sqlroc_independent_se('sqlroc_differences')),
-sqlroc_clustered AS (FROM sqlroc_clustered_se('sqlroc_differences')),
+sqlroc_independent AS (
+    SELECT
+        *, se AS corrected_se,
+        -- Welch's formula needs a variance beyond noise.
+        CASE
+            WHEN se > 1e-12 THEN sqlroc_welch(pos_variance, pos_size, neg_variance, neg_size)
+            WHEN se IS NOT NULL THEN greatest(least(pos_size, neg_size) - 1, 1)
+        END AS df
+    FROM sqlroc_independent_se('sqlroc_differences')
+),
+sqlroc_clustered AS (FROM sqlroc_cluster_evidence('sqlroc_differences')),
 sqlroc_estimates AS (
     SELECT
-        a.*, auc_a - auc_b AS difference, e.se,
+        a.*, auc_a - auc_b AS difference, e.se, least(pos_size, neg_size) AS least_size,
         CASE
-            WHEN given.is_adjusted AND hidden > 0 THEN sqrt(e.se * e.se + sqlroc_hidden_variance(n_pos, n_neg, hidden))
-            ELSE e.se
+            WHEN NOT given.is_adjusted THEN e.se
+            WHEN e.df IS NOT NULL THEN sqrt(
+                sqlroc_difference_variance(corrected_se, least_size) + sqlroc_hidden_variance(n_pos, n_neg, hidden))
         END AS error,
-        CASE
-            WHEN given.is_adjusted THEN sqlroc_welch(pos_variance, pos_size, neg_variance, neg_size)
-            ELSE sqlroc_normal_df()
-        END AS df,
-        CASE
-            WHEN given.is_adjusted THEN sqlroc_ratio(given.z * given.z, 8 * least(pos_size, neg_size))
-            ELSE 0
-        END AS widening
+        CASE WHEN given.is_adjusted THEN e.df ELSE sqlroc_normal_df() END AS freedom,
+        CASE WHEN given.is_adjusted THEN sqlroc_ratio(given.z * given.z, 8 * least_size) ELSE 0 END AS widening
     FROM sqlroc_areas AS a
     LEFT JOIN query_table(CASE WHEN cluster IS NULL THEN 'sqlroc_independent' ELSE 'sqlroc_clustered' END) AS e
         ON a.grp IS NOT DISTINCT FROM e.grp
     CROSS JOIN sqlroc_given AS given
 ),
 sqlroc_margins AS (
-    -- A difference without any variance comes from too few rows to say how sure it is.
     SELECT
         e.*, sqlroc_statistic(difference, error) AS statistic,
-        CASE
-            WHEN statistic IS NOT NULL OR NOT given.is_adjusted
-                THEN error * sqlroc_critical_t(given.z, given.level, df)
-        END AS margin
+        error * sqlroc_critical_t(given.z, given.level, freedom) AS margin
     FROM sqlroc_estimates AS e CROSS JOIN sqlroc_given AS given
 ),
 sqlroc_result AS (
@@ -69,7 +69,7 @@ sqlroc_result AS (
         grp, 0 AS place, auc_a, auc_b, difference, se,
         sqlroc_clamp(difference - sqlroc_reach(margin, widening, greatest(2 * difference, 0)), -1, 1) AS ci_low,
         sqlroc_clamp(difference + sqlroc_reach(margin, widening, greatest(-2 * difference, 0)), -1, 1) AS ci_high,
-        statistic AS z, sqlroc_student_tails(abs(statistic), df) AS p_value, n, n_missing
+        statistic AS z, sqlroc_student_tails(abs(statistic), freedom) AS p_value, n, n_missing
     FROM sqlroc_margins
 )
 FROM sqlroc_output('sqlroc_result', group_by);
