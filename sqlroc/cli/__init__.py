@@ -106,6 +106,7 @@ def evaluate(
     time_zone: TimeZone = None,
     weight: Weight = None,
     weight_kind: WeightKind = None,
+    cluster: Annotated[str | None, option("The customer or patient, where one has several rows.")] = None,
     lower_is_positive: Annotated[list[str] | None, option("A score whose low values mean positive.")] = None,
     threshold: Threshold = None,
     cost_fp: CostFp = None,
@@ -127,7 +128,7 @@ def evaluate(
     request = Request(
         file, label, score, table, positive or [], negative or [], group_by or [], weight, weight_kind,
         lower_is_positive or [], threshold, number_or_column(cost_fp), number_or_column(cost_fn), slice_by or [],
-        column_and_unit(period), reference, encoding, time_zone,
+        column_and_unit(period), reference, encoding, time_zone, cluster,
     )  # fmt: skip
     gates = [requirements.parse(text, request) for text in require or []]
     if slice_by and not html:

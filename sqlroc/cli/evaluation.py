@@ -12,12 +12,14 @@ import polars as pl
 import sqlroc
 from sqlroc.catalog import periods
 from sqlroc.catalog.declarations import DECLARED, DEFAULT_THRESHOLD, Role
-from sqlroc.catalog.names import listed, listing, refuse_clashes
-from sqlroc.catalog.quoting import Sql, identifier, literal, macro_call
-from sqlroc.cli.request import PERIOD, Request
+from sqlroc.catalog.names import listed, listing
+from sqlroc.catalog.quoting import Sql, identifier, literal
+from sqlroc.cli import intervals
+from sqlroc.cli.intervals import INTERVALS, RATES
+from sqlroc.cli.request import CLUSTER, LABEL, ONE_ROW, PERIOD, SQUARED_WEIGHT, TABLE, Request
 from sqlroc.connections.sessions import Connection
 from sqlroc.data.labels import label_expression, unless_weightless
-from sqlroc.data.sources import Needs, lend, meet_half_floats, open_source
+from sqlroc.data.sources import Needs, meet_half_floats, open_source
 from sqlroc.errors import SqlrocError, translated_errors
 from sqlroc.functions.arguments import (
     Cost,
@@ -32,15 +34,10 @@ from sqlroc.functions.arguments import (
     declared,
 )
 
-TABLE = "sqlroc_evaluated"
 SHARED_ROWS = "sqlroc_scored_by_all"
 PROBABILITIES = (0.0, 1.0)
-LABEL = "sqlroc_outcome"
-SQUARED_WEIGHT = "sqlroc_squared_weight"
-ONE_ROW = "sqlroc_one_row"  # a weight that counts the rows seen
 IS_IN_UTC = "sqlroc_in_utc"
-INTERVALS = ["recall_low", "recall_high", "specificity_low", "specificity_high"]
-COUNTS = ["tp", "fp", "fn", "tn"]
+AUC_INTERVAL = ["se", "ci_low", "ci_high"]
 WITHOUT_THRESHOLD = ["n_pos", "auc"]  # the estimates that need none
 MOST_IN_MEMORY = 30_000_000  # rows; more stay in a table, which can spill to disk
 
@@ -85,6 +82,10 @@ class Evaluation:
         summary = self._at_thresholds(sqlroc.model_summary, DEFAULT_THRESHOLD, weight_kind=request.weight_kind)
         if not summary["n"].sum():
             raise SqlrocError(f"{request.file} has no row with both a label and a score.")
+        if request.cluster:
+            areas = self.run(sqlroc.auc_ci, **request.design)
+            clustered = areas.select(*self.key_columns(), **{f"auc_{each}": each for each in AUC_INTERVAL})
+            summary = self.beside(summary.drop(f"auc_{each}" for each in AUC_INTERVAL), clustered)
         results["model_summary"] = summary
         if summary["n_missing"].sum():
             self._look_at_missing_labels()
@@ -92,7 +93,7 @@ class Evaluation:
         if len(request.scores) > 1:
             results["ranking"] = self._auc_on_shared_rows()
         if request.has_intervals:
-            interval = {"se": "auc_se", "ci_low": "auc_ci_low", "ci_high": "auc_ci_high"}
+            interval = {each: f"auc_{each}" for each in AUC_INTERVAL}
             results["auc_ci"] = summary.select(
                 *self.key_columns(), "auc", **interval, n_pos="n_pos", n_neg="n_neg", n_missing="n_missing"
             )
@@ -102,8 +103,10 @@ class Evaluation:
         with_threshold = summary.filter(pl.col("accuracy").is_not_null())
         if not with_threshold.is_empty():
             at_threshold = self._at_thresholds(sqlroc.confusion_at, float(DEFAULT_THRESHOLD))
-            results["confusion_at"] = self._with_intervals(self.matching(at_threshold, with_threshold))
-        self.chosen = self._with_intervals(self.run(sqlroc.compare_cutoffs, **request.costs))
+            results["confusion_at"] = intervals.with_intervals(self, self.matching(at_threshold, with_threshold))
+        self.chosen = self.run(sqlroc.compare_cutoffs, **request.costs)
+        if request.has_intervals:
+            self._look_ahead()
         for function, (rule, _, measures) in RULES.items():
             if rule != "min_cost" or request.costs:
                 rows = self.chosen.filter(rule=rule).drop("rule")
@@ -113,6 +116,16 @@ class Evaluation:
             self._compare_periods()
         if request.period and self.con.execute(f"SELECT 1 FROM {TABLE} WHERE {IS_IN_UTC} LIMIT 1").fetchall():
             results["periods"] = pl.DataFrame({"period_time_zone": [request.time_zone]})
+
+    def _look_ahead(self) -> None:
+        """What to expect of the recommended cutoff. Each rule would take a sort, so the others get no intervals."""
+        request, rule = self.request, self.request.recommended_rule
+        expected = self.run(sqlroc.validate_cutoff, rule=rule, weight_kind=request.weight_kind, **request.costs)
+        if request.cluster:
+            expected = intervals.widened_for_clusters(self, expected, self.chosen.filter(rule=rule))
+        self.results["validate_cutoff"] = expected
+        with_ends = self.beside(self.chosen, expected.select(*self.key_columns(), *INTERVALS))
+        self.chosen = with_ends.with_columns(pl.when(rule=rule).then(pl.col(INTERVALS)).name.keep())
 
     def overall(self) -> "Evaluation":
         """The same on all rows together."""
@@ -154,29 +167,8 @@ class Evaluation:
         self.results["score_stability"] = self.run(sqlroc.score_stability, **against)
         if self.request.has_intervals:
             self.results["model_alarms"] = self.run(sqlroc.model_alarms, **against)
+            against |= self.request.design
             self.results["compare_groups"] = self._at_thresholds(sqlroc.compare_groups, DEFAULT_THRESHOLD, **against)
-
-    def _with_intervals(self, cutoffs: pl.DataFrame) -> pl.DataFrame:
-        """Adds those of each row's recall and specificity. Only sampling weights need another look at the rows."""
-        if not self.request.has_intervals:
-            return cutoffs
-        kind = self.request.weight_kind or "frequency"
-
-        def counts_by(weight: str) -> pl.DataFrame:
-            if kind == "frequency" or cutoffs["threshold"].is_null().all():
-                return cutoffs
-            found = self.confusion_at_cutoffs(cutoffs.drop_nulls("threshold"), weight=weight)
-            on = [*self.request.keys, "threshold"]
-            return cutoffs.drop(COUNTS).join(found, on, "left", nulls_equal=True, maintain_order="left")
-
-        squares = counts_by(SQUARED_WEIGHT).select(pl.col(COUNTS).name.suffix("2"))
-        rows = counts_by(ONE_ROW).select(pos_rows=pl.col("tp") + pl.col("fn"), neg_rows=pl.col("fp") + pl.col("tn"))
-        cells = pl.concat([cutoffs.select(COUNTS), squares, rows], how="horizontal")
-        with ExitStack() as cleanup:
-            table = lend(self.con, cells.with_row_index("grp").with_columns(has_probabilities=True), cleanup)
-            intervals = self.con.sql(f"FROM {macro_call('sqlroc_cell_intervals', [table, kind], {})}").pl()
-        refuse_clashes([*self.request.keys, *intervals.columns])
-        return cutoffs.hstack(intervals.select(pl.when(cutoffs["threshold"].is_not_null()).then(pl.all()).name.keep()))
 
     def _given_thresholds(self) -> dict[str, float]:
         """Scores may have different scales, and a threshold is meant for those on whose scale it lies."""
@@ -247,6 +239,12 @@ class Evaluation:
         keys = self.request.keys
         return rows.join(curves, on=keys, how="semi", nulls_equal=True, maintain_order="left") if keys else rows
 
+    def beside(self, rows: pl.DataFrame, figures: pl.DataFrame) -> pl.DataFrame:
+        """The rows, each with the figures of its curve."""
+        if keys := self.request.keys:
+            return rows.join(figures, keys, "left", nulls_equal=True, maintain_order="left")
+        return rows.join(figures, how="cross", maintain_order="left")
+
     def _differences_from_best(self) -> pl.DataFrame:
         """These rows picked the best, so any pair might have been the one tested. Bonferroni's rule allows for all."""
         request, n_pairs = self.request, comb(len(self.request.scores), 2)
@@ -265,10 +263,9 @@ class Evaluation:
                 model,
                 best_model,
                 level=1 - 0.05 / n_pairs,
-                weight_kind=request.weight_kind,  # type: ignore[arg-type]
                 lower_is_positive_a=model in request.lower_is_positive,
                 lower_is_positive_b=best_model in request.lower_is_positive,
-                **self._shared(),
+                **self._shared() | request.design,
             )
             p_value = (pl.col("p_value") * n_pairs).clip(upper_bound=1)
             tests.append(test.with_columns(p_value, model=pl.lit(model), best=pl.lit(best_model)))
@@ -285,10 +282,17 @@ class Evaluation:
             score = pl.col("model") if len(request.scores) > 1 else pl.lit(request.scores[0])
             rule = pl.when(score.is_in(list(self.given_thresholds))).then(pl.lit("given")).otherwise(pl.lit("default"))
             at_threshold = (
-                self._with_intervals(self.confusion_at_cutoffs(at_threshold)) if request.costs else at_threshold
+                intervals.with_intervals(self, self.confusion_at_cutoffs(at_threshold))
+                if request.costs
+                else at_threshold
             )
             rows = pl.concat([at_threshold.with_columns(sqlroc_rule=rule), rows], how="diagonal")
         rows = rows.select(*self.key_columns(), "sqlroc_rule", *figures)
+        if (expected := self.results.get("validate_cutoff")) is not None:
+            ahead = pl.col(*RATES, "total_cost").name.prefix("sqlroc_expected_")
+            rows = self.beside(rows, expected.select(*self.key_columns(), ahead))
+            is_recommended = pl.col("sqlroc_rule") == names[request.recommended_rule]
+            rows = rows.with_columns(pl.when(is_recommended).then(pl.col("^sqlroc_expected_.*$")).name.keep())
         if request.costs and self.labelling is not None:
             rows = self._with_estimated_cost(rows, self.labelling)
         curves = self.results["auc"].select(self.key_columns())
@@ -298,15 +302,13 @@ class Evaluation:
 
     def _with_estimated_cost(self, cutoffs: pl.DataFrame, labelling: pl.DataFrame) -> pl.DataFrame:
         """That of all scored rows, of which the labelled ones are a fair sample unless they depend on the score."""
-        keys, share = self.request.keys, pl.col("sqlroc_share")
-        shares = labelling.select(*self.key_columns(), sqlroc_share="labelled_share")
-        rows = (
-            cutoffs.join(shares, keys, "left", nulls_equal=True, maintain_order="left")
-            if keys
-            else cutoffs.join(shares, how="cross")
-        )
+        share = pl.col("sqlroc_share")
+        rows = self.beside(cutoffs, labelling.select(*self.key_columns(), sqlroc_share="labelled_share"))
         is_fair = share == 1 if self.labels_depend_on_score else share > 0
-        return rows.with_columns(sqlroc_estimated_cost=pl.when(is_fair).then(pl.col("total_cost") / share))
+        return rows.with_columns(
+            pl.when(is_fair).then(pl.col("^sqlroc_expected_total_cost$") / share).name.keep(),
+            sqlroc_estimated_cost=pl.when(is_fair).then(pl.col("total_cost") / share),
+        )
 
     def confusion_at_cutoffs(self, cutoffs: pl.DataFrame, **own: Any) -> pl.DataFrame:
         """The columns of confusion_at, and the total cost, at each curve's own thresholds."""
@@ -364,6 +366,8 @@ def evaluate(request: Request, *, on_step: Callable[[str], None]) -> Iterator[Ev
         needs.add(score, Role.SCORE.reading)
     columns = {needs.name(alias): alias for alias in needs.columns if alias != label}
     columns |= {alias: needs.add(name, "key") for alias, name in request.slice_columns.items()}
+    if request.cluster:
+        columns[CLUSTER] = needs.add(request.cluster, "key")
     if request.period:
         if PERIOD in map(str.lower, columns):
             raise SqlrocError("--period adds the column 'period', so no other option may name one so. Rename it.")

@@ -48,9 +48,9 @@ def as_json(evaluation: Evaluation) -> str:
 def as_csv(evaluation: Evaluation) -> str:
     """One table, with the function's name first. Text that a spreadsheet would run gets a leading apostrophe."""
     first = "function_" if "function" in evaluation.request.group_by else "function"
-    table = pl.concat(
-        (rows.select(pl.lit(name).alias(first), pl.all()) for name, rows in evaluation.results.items()), how="diagonal"
-    )
-    table = table.with_columns(pl.selectors.string().str.replace(FORMULA_START, "'$1"))
+    # As text, whole counts stay whole in a column that also has fractions.
+    as_text = pl.selectors.string().str.replace(FORMULA_START, "'$1"), pl.selectors.numeric().cast(pl.String)
+    parts = (rows.select(pl.lit(name).alias(first), pl.all()) for name, rows in evaluation.results.items())
+    table = pl.concat((rows.with_columns(as_text) for rows in parts), how="diagonal")
     table.columns = pl.Series(table.columns).str.replace(FORMULA_START, "'$1").to_list()
     return table.write_csv()

@@ -8,7 +8,8 @@ from typing import Any
 import polars as pl
 
 from sqlroc.catalog.periods import UTC
-from sqlroc.cli.evaluation import Evaluation
+from sqlroc.cli.evaluation import RULES, Evaluation
+from sqlroc.cli.intervals import RATES
 from sqlroc.cli.request import PERIOD
 
 MISSING = "-"
@@ -47,7 +48,7 @@ def amount(value: float | None) -> str:
 
 def about(value: float | None) -> str:
     """An estimated amount, whose decimals would claim too much."""
-    return amount(value if value is None or abs(value) < 100 else round(value))
+    return MISSING if value is None else f"{value:.2g}" if abs(value) < 10 else amount(round(value))
 
 
 def threshold(value: float | None) -> str:
@@ -200,6 +201,23 @@ def _monitoring(evaluation: Evaluation) -> list[TextTable]:
     ]
 
 
+def recommended(evaluation: Evaluation, cutoffs: pl.DataFrame) -> pl.DataFrame:
+    """Each curve's cheapest cutoff or, without costs, Youden's."""
+    names = {rule: name for rule, name, _ in RULES.values()}
+    return cutoffs.filter(sqlroc_rule=names[evaluation.request.recommended_rule])
+
+
+def _on_new_rows(evaluation: Evaluation, cutoffs: pl.DataFrame) -> TextTable:
+    rows = recommended(evaluation, cutoffs)
+    cells: dict[str, Any] = {"rule": (name, "sqlroc_rule"), "threshold": (threshold, "threshold")}
+    cells |= {"recall seen": (rate, "recall"), "recall to expect": (rate, "sqlroc_expected_recall")}
+    if rows["sqlroc_expected_total_cost"].is_not_null().any():
+        seen = (amount, "total_cost") if evaluation.labelling is None else (about, "sqlroc_estimated_cost")
+        cells[counted(evaluation, "cost seen")] = seen
+        cells[counted(evaluation, "cost to expect")] = (about, "sqlroc_expected_total_cost")
+    return _table(evaluation, "What to expect on new rows (as many as these, and like them)", rows, cells, 1)
+
+
 def tables(evaluation: Evaluation, cutoffs: pl.DataFrame) -> list[TextTable]:
     results, request = evaluation.results, evaluation.request
     found = [_models(evaluation)]
@@ -236,10 +254,10 @@ def tables(evaluation: Evaluation, cutoffs: pl.DataFrame) -> list[TextTable]:
     flagged = f"at or {sides.pop() if len(sides) == 1 else 'beyond'}"
     found.append(_table(evaluation, f"Cutoffs (a score {flagged} the threshold is flagged)", cutoffs, rules, 1))
     if request.has_intervals:
-        ranges = {"rule": rules["rule"]} | {
-            column: (interval, f"{column}_low", f"{column}_high") for column in ("recall", "specificity")
-        }
-        found.append(_table(evaluation, "The cutoffs' 95% intervals", cutoffs, ranges, 1))
+        ranges = {"rule": rules["rule"]} | {column: (interval, f"{column}_low", f"{column}_high") for column in RATES}
+        found.append(_on_new_rows(evaluation, cutoffs))
+        with_intervals = cutoffs.filter(pl.any_horizontal(pl.col("recall_low", "specificity_low").is_not_null()))
+        found.append(_table(evaluation, "The cutoffs' 95% intervals", with_intervals, ranges, 1))
     return [_estimates(evaluation), *map(_of_labelled_rows, found)] if evaluation.labels_depend_on_score else found
 
 
@@ -376,10 +394,13 @@ def notes(evaluation: Evaluation) -> list[str]:
     elif request.time_zone != UTC:
         found.append("--time-zone changes nothing here: no time is in UTC, so each falls in its own day.")
     if not request.has_intervals:
-        lacking = "Intervals and alarms" if request.reference else "Intervals"
-        found.append(f"{lacking} on weighted rows need --weight-kind: frequency, sampling or downsampled.")
-    found.append(
-        "A cutoff that was chosen on these rows flatters itself, in its intervals too: expect less on new rows. "
-        "validate_cutoff measures how much less."
-    )
+        found.append(
+            f"On weighted rows, intervals{', alarms' * bool(request.reference)} and the figures to expect on new rows "
+            "need --weight-kind: frequency, sampling or downsampled."
+        )
+    if request.cluster:
+        found.append(
+            f"The intervals of the AUCs, differences and cutoffs allow for rows that share a {name(request.cluster)}. "
+            f"All else{', including the alarms,' * bool(request.reference)} takes the rows as independent."
+        )
     return found

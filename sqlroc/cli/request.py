@@ -10,7 +10,13 @@ from sqlroc.catalog.names import find, listing, refuse_clashes
 from sqlroc.data.files import decoding
 from sqlroc.errors import SqlrocError
 
+# The table that holds the file's rows, and the columns that it adds to those that the request names.
+TABLE = "sqlroc_evaluated"
+LABEL = "sqlroc_outcome"
+SQUARED_WEIGHT = "sqlroc_squared_weight"
+ONE_ROW = "sqlroc_one_row"  # a weight that counts the rows seen
 PERIOD = "period"
+CLUSTER = "sqlroc_cluster"
 
 
 @dataclass
@@ -33,6 +39,7 @@ class Request:
     reference: str | None = None
     encoding: str | None = None
     time_zone: str | None = None
+    cluster: str | None = None
     reference_periods: list[date] = field(init=False, default_factory=list)
 
     def __post_init__(self) -> None:
@@ -48,6 +55,8 @@ class Request:
             raise SqlrocError("give both --cost-fp and --cost-fn, or neither.")
         if self.weight_kind and not self.weight:
             raise SqlrocError("--weight-kind needs --weight.")
+        if self.cluster and not self.has_intervals:
+            raise SqlrocError("--cluster is for intervals, which on weighted rows need --weight-kind.")
         refuse_clashes(self.keys)
         if len(set(self.scores)) < len(self.scores):
             raise SqlrocError(f"a score is given twice: {listing(self.scores)}.")
@@ -60,6 +69,15 @@ class Request:
     @property
     def has_intervals(self) -> bool:
         return self.weight is None or self.weight_kind is not None
+
+    @property
+    def design(self) -> dict[str, Any]:
+        """How the rows were drawn, as the arguments of an interval or a test."""
+        return {"weight_kind": self.weight_kind} | ({"cluster": CLUSTER} if self.cluster else {})
+
+    @property
+    def recommended_rule(self) -> str:
+        return "min_cost" if self.costs else "youden"
 
     @property
     def keys(self) -> list[str]:

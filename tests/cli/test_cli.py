@@ -18,7 +18,7 @@ from support import EXAMPLE, close, command, predictions
 
 import sqlroc
 from sqlroc.cli import app
-from sqlroc.cli.evaluation import INTERVALS
+from sqlroc.cli.intervals import INTERVALS
 
 MODELS = ["--score", "logistic", "--score", "svm", "--score", "naive_bayes"]
 CANCER = ["evaluate", EXAMPLE, "--label", "diagnosis", "--positive", "malignant"]
@@ -60,7 +60,7 @@ def test_equal_models_are_seldom_told_apart(evaluate):
 def test_text_sets_the_cutoffs_side_by_side():
     lines = [line.split() for line in command(*CANCER, *MODELS, "--cost-fp", "1", "--cost-fn", "10").splitlines()]
     youden = sqlroc.youden_cutoff(EXAMPLE, "diagnosis", "svm", positive="malignant").row(0, named=True)
-    shown, _ = [line for line in lines if line[:2] == ["svm", "Youden"]]
+    (shown,) = [line for line in lines if line[:2] == ["svm", "Youden"]]
     assert (float(shown[2]), int(shown[-1])) == (youden["threshold"], youden["fp"] + 10 * youden["fn"])
     assert [line[1] for line in lines if line[:1] == ["logistic"]][1:6] == [
         "default",
@@ -69,6 +69,16 @@ def test_text_sets_the_cutoffs_side_by_side():
         "best",
         "cheapest",
     ]
+
+
+def test_text_sets_what_to_expect_beside_what_was_seen():
+    printed = command(*CANCER, "--score", "logistic", "--cost-fp", "1", "--cost-fn", "10")
+    given = {"cost_fp": 1, "cost_fn": 10, "positive": "malignant"}
+    ahead = sqlroc.validate_cutoff(EXAMPLE, "diagnosis", "logistic", rule="min_cost", **given).row(0, named=True)
+    seen = sqlroc.min_cost_cutoff(EXAMPLE, "diagnosis", "logistic", **given).row(0, named=True)
+    shown = printed.partition("What to expect")[2].splitlines()[3].split()[-4:]
+    assert shown == [f"{seen['recall']:.3f}", f"{ahead['recall']:.3f}", "58", f"{ahead['total_cost']:.0f}"]
+    assert ahead["total_cost"] > 65
 
 
 def test_plain_words_on_a_reversed_score(evaluate):
@@ -97,6 +107,15 @@ def test_users_text_stays_text(evaluate):
     assert "[red]\\x1b[2J" in evaluate(frame, "--group-by", '@say "hi"')
     rows = list(csv.DictReader(io.StringIO(evaluate(frame, "--group-by", '@say "hi"', "--format", "csv"))))
     assert rows[0]['\'@say "hi"'] == "'=1+1"
+
+
+def test_csv_has_the_numbers_of_json(evaluate):
+    options = ["--cost-fp=1", "--cost-fn=3", "--score=b", "--format"]
+    found = json.loads(evaluate(predictions(), *options, "json"))
+    wanted = [row for rows in found.values() for row in rows]
+    for line, row in zip(csv.DictReader(io.StringIO(evaluate(predictions(), *options, "csv"))), wanted, strict=True):
+        numbers = {name: value for name, value in row.items() if type(value) in (int, float)}
+        assert {name: type(value)(line[name]) for name, value in numbers.items()} == close(numbers)
 
 
 def test_a_repeated_option_is_never_dropped(evaluate):

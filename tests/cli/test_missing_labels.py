@@ -81,9 +81,14 @@ def test_a_score_without_a_threshold_has_no_estimated_recall(evaluate):
 def test_late_labels_are_no_saving(evaluate, tmp_path):
     text = evaluate(months(True, HALF), *MONTHLY, *COSTS, "--html", tmp_path / "report.html").stdout
     assert "depend on the score" not in text
-    assert [line.split()[-1] for line in text.splitlines() if "cheapest" in line][:2] == ["5,500", "5,500"]
+    assert [line.split()[-1] for line in text.splitlines() if "cheapest" in line][:4] == ["5,500"] * 4
     page = (tmp_path / "report.html").read_text()
-    for sentence in "costs about 11,000 on all", "nothing would cost about 20,000", "the cost is about 11,000":
+    for sentence in (
+        "costs about 11,000 on all",
+        "nothing would cost about 20,000",
+        "expect a cost of about 11,000",
+        "and cost about 11,000",
+    ):
         assert sentence in page
     evaluate(months(True, False), *MONTHLY, *COSTS, "--html", tmp_path / "report.html")
     assert "a cutoff of its own" not in (tmp_path / "report.html").read_text()

@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 import sqlroc
 from sqlroc.catalog import periods
 from sqlroc.cli import app
+from sqlroc.cli.intervals import INTERVALS
 
 FRAME = predictions().with_columns(at=pl.datetime(2026, "fold", 20, 12))
 MONTHLY = ["--period", "at:month"]
@@ -125,6 +126,7 @@ def test_ways_to_name_a_period(text, unit, start):
         (["--period", "fold:month"], "must hold dates or times"),
         (["--require", "no-alarm"], "needs --period and --reference"),
         ([*MONTHLY, "--reference=2026-01", "--weight=w", "--require=no-alarm"], "needs --weight-kind"),
+        (["--cluster", "fold", "--weight", "w"], "need --weight-kind"),
         (["--require", "auc"], "Put it in quotes"),
         (["--require", "psi<0.1"], "with --reference, psi"),
     ],
@@ -156,10 +158,14 @@ def test_requirements_set_the_exit_status(evaluate):
 @pytest.mark.parametrize(
     "weights", [{}, {"weight": "w", "weight_kind": "frequency"}, {"weight": "w", "weight_kind": "sampling"}]
 )
-def test_cutoffs_have_the_intervals_of_confusion_ci(evaluate, weights):
+def test_cutoffs_have_the_intervals_that_hold(evaluate, weights):
     options = [f"--{name.replace('_', '-')}={value}" for name, value in weights.items()]
     found = json.loads(evaluate(FRAME, *options, "--group-by", "g", "--format", "json").stdout)
-    for row in found["youden_cutoff"] + found["confusion_at"]:
+    expected = sqlroc.validate_cutoff(FRAME, "y", "s", group_by="g", **weights)
+    assert found["validate_cutoff"] == close(expected.to_dicts())
+    assert pl.DataFrame(found["youden_cutoff"])[INTERVALS].to_dicts() == close(expected[INTERVALS].to_dicts())
+    assert {row["recall_low"] for row in found["corner_cutoff"]} == {None}
+    for row in found["confusion_at"]:
         wanted = sqlroc.confusion_ci(FRAME.filter(g=row["g"]), "y", "s", row["threshold"], **weights)
         for metric in "recall", "specificity":
             assert (row[f"{metric}_low"], row[f"{metric}_high"]) == close(wanted.filter(metric=metric).row(0)[2:])

@@ -9,6 +9,7 @@ import pytest
 from support import close, command, predictions
 from typer.testing import CliRunner
 
+import sqlroc
 from sqlroc.cli import app
 
 NASTY = "</script><img src=x onerror=alert(1)>"
@@ -113,15 +114,30 @@ def test_the_headline_is_the_decision_and_its_assumptions(tmp_path):
     frame = pl.DataFrame({"y": [1, 0, 1, 0, 0, 1], "s": [300, 420, 450, 700, 710, 800], "g": [1, 1, 2, 2, 2, 2]})
     options = ["--label", "y", "--score", "s", "--lower-is-positive", "s", "--group-by", "g", "--require", "auc>0.9"]
     page = write_report(tmp_path, frame, *options, "--cost-fp", "2", "--cost-fn", "3").read_text()
+    given = {"rule": "min_cost", "cost_fp": 2, "cost_fn": 3, "lower_is_positive": True}
+    ahead = sqlroc.validate_cutoff(frame, "y", "s", **given).row(0, named=True)
     assert (
-        "<h1>Flag where s is 450 or less. That misses 1 of 3 positives, raises 1 false alarm and costs 5.</h1>" in page
-    )
+        f"<h1>Flag where s is 450 or less. On as many new rows, expect it to find {ahead['recall']:.0%} of the "
+        f"positives and cost about {ahead['total_cost']:.2g}.</h1>"
+    ) in page
+    assert "On the rows that chose it, it misses 1 of 3 positives, raises 1 false alarm and costs 5." in page
     assert "a false alarm costs 2, and a miss costs 3. Flagging nothing would cost 9." in page
-    assert "With a cutoff of its own for each g, the cost is 3." in page
+    by_group = sqlroc.validate_cutoff(frame, "y", "s", group_by="g", **given)["total_cost"].sum()
+    assert f"With a cutoff of its own for each g, expect a cost of about {by_group:.2g}." in page
     assert "Overall: models" in page
     assert "The requirement auc&gt;0.9 fails for s, g = 2: auc is 0.500." in page
     page = write_report(tmp_path, frame, *options, "--cost-fp", "2", "--cost-fn", "0").read_text()
     assert "<h1>Flag nothing: no cutoff of s does better. That misses 3 of 3 positives" in page
+
+
+def test_the_headline_without_costs_or_a_kind_of_weight(tmp_path):
+    frame, options = predictions(), ["--label=y", "--score=s"]
+    recall, specificity = sqlroc.validate_cutoff(frame, "y", "s").select("recall", "specificity").row(0)
+    expected = f"On new rows, expect it to find {recall:.0%} of the positives and flag {1 - specificity:.0%} of the"
+    assert expected in write_report(tmp_path, frame, *options).read_text()
+    page = write_report(tmp_path, frame, *options, "--weight=w", "--cost-fp=1", "--cost-fn=2").read_text()
+    assert "or more. On these rows, that misses" in page
+    assert "the figures to expect on new rows need --weight-kind" in page
 
 
 def test_the_page_warns_of_a_close_rival_and_of_decay(tmp_path):

@@ -59,6 +59,7 @@ def write(path: Path, evaluation: Evaluation, cutoffs: pl.DataFrame, failures: l
         title=presentation.name(request.table or request.file.name),
         request=request,
         decision=f"{presentation.LABELS_DEPEND}." if warning else headline.decision(overall, chosen),
+        outcome_seen=headline.outcome_seen(overall, chosen),
         warning=warning,
         reference=request.reference and presentation.reference(evaluation),
         has_estimates=evaluation.labels_depend_on_score,

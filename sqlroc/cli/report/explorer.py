@@ -8,8 +8,9 @@ import polars as pl
 import sqlroc
 from sqlroc.catalog.quoting import identifier, literal
 from sqlroc.cli import presentation
-from sqlroc.cli.evaluation import LABEL, TABLE, Evaluation
+from sqlroc.cli.evaluation import Evaluation
 from sqlroc.cli.formats import finite
+from sqlroc.cli.request import LABEL, TABLE
 
 MOST_CURVES = 300
 MOST_POINTS = 1000  # of one curve

@@ -9,6 +9,8 @@ from sqlroc.cli import presentation
 from sqlroc.cli.evaluation import Evaluation
 from sqlroc.cli.presentation import ALARMS, about, amount, counted, name
 
+EXPECTED_COST = "sqlroc_expected_total_cost"
+
 
 @dataclass
 class Recommendation:
@@ -17,12 +19,14 @@ class Recommendation:
 
 
 def recommend(overall: Evaluation, cutoffs: pl.DataFrame) -> Recommendation | None:
-    """The cheapest cutoff of any model, if they scored the same rows; otherwise that of the best ranking one."""
+    """The cutoff that should cost least of any model's, if they scored the same rows; else the best ranking one's."""
     request = overall.request
-    rows = cutoffs.filter(sqlroc_rule="cheapest" if request.costs else "Youden").drop_nulls("threshold")
+    rows = presentation.recommended(overall, cutoffs).drop_nulls("threshold")
     best = overall.matching(rows, overall.best_curves()) if len(request.scores) > 1 else rows
     if request.costs and not presentation.rows_differ(overall):
-        best = pl.concat([best, rows]).sort("total_cost", maintain_order=True)
+        best = pl.concat([best, rows]).sort(
+            EXPECTED_COST if request.has_intervals else "total_cost", maintain_order=True
+        )
     if best.is_empty():
         return None
     row = best.row(0, named=True)
@@ -33,19 +37,48 @@ def decision(overall: Evaluation, chosen: Recommendation | None) -> str:
     if chosen is None:
         return "No cutoff can be recommended."
     row, request = chosen.row, overall.request
-    outcome = f"misses {amount(row['fn'])} of {amount(row['tp'] + row['fn'])} {counted(overall, 'positives')}"
-    alarms = f"{amount(row['fp'])} false alarm{'' if row['fp'] == 1 else 's'}"
-    if not request.costs:
-        outcome += f" and raises {alarms}"
-    elif overall.labelling is None:
-        outcome += f", raises {alarms} and costs {amount(row['total_cost'])}"
-    else:
-        cost = about(row["sqlroc_estimated_cost"])
-        outcome += f" and raises {alarms} among the labelled rows, and costs about {cost} on all scored rows"
     if not row["flag_rate"]:
-        return f"Flag nothing: no cutoff of {name(chosen.score)} does better. That {outcome}."
+        return f"Flag nothing: no cutoff of {name(chosen.score)} does better. That {_seen(overall, row)}."
     side = "less" if chosen.score in request.lower_is_positive else "more"
-    return f"Flag where {name(chosen.score)} is {presentation.threshold(row['threshold'])} or {side}. That {outcome}."
+    rule = f"Flag where {name(chosen.score)} is {presentation.threshold(row['threshold'])} or {side}."
+    if not _looks_ahead(row):
+        return f"{rule} On these rows, that {_seen(overall, row)}."
+    price = (
+        f"cost about {about(row[EXPECTED_COST])}"
+        if request.costs
+        else f"flag {_percentage(1 - row['sqlroc_expected_specificity'])} of the negatives"
+    )
+    finds = f"find {_percentage(row['sqlroc_expected_recall'])} of the positives"
+    return f"{rule} On {'as many ' * bool(request.costs)}new rows, expect it to {finds} and {price}."
+
+
+def outcome_seen(overall: Evaluation, chosen: Recommendation | None) -> str:
+    """Where the headline itself does not give it."""
+    if chosen is None or not _looks_ahead(chosen.row):
+        return ""
+    return f"On the rows that chose it, it {_seen(overall, chosen.row)}."
+
+
+def _looks_ahead(row: dict[str, Any]) -> bool:
+    """Flagging nothing does the same on any rows."""
+    return bool(row["flag_rate"]) and row.get("sqlroc_expected_recall") is not None
+
+
+def _percentage(share: float) -> str:
+    """With enough digits that a few errors do not look like none."""
+    nearest_end = min(share, 1 - share)
+    return f"{share:.{0 if nearest_end < 1e-6 or nearest_end >= 0.1 else 1 if nearest_end >= 0.001 else 4}%}"
+
+
+def _seen(overall: Evaluation, row: dict[str, Any]) -> str:
+    misses = f"misses {amount(row['fn'])} of {amount(row['tp'] + row['fn'])} {counted(overall, 'positives')}"
+    alarms = f"{amount(row['fp'])} false alarm{'' if row['fp'] == 1 else 's'}"
+    if not overall.request.costs:
+        return f"{misses} and raises {alarms}"
+    if overall.labelling is None:
+        return f"{misses}, raises {alarms} and costs {amount(row['total_cost'])}"
+    cost = about(row["sqlroc_estimated_cost"])
+    return f"{misses} and raises {alarms} among the labelled rows, and costs about {cost} on all scored rows"
 
 
 def assumptions(
@@ -69,18 +102,14 @@ def assumptions(
     if chosen.row["flag_rate"] and idle_cost is not None:
         idle = amount(idle_cost) if is_complete else f"about {about(idle_cost / chosen.row['sqlroc_share'])}"
         stated += f" Flagging nothing would cost {idle}."
-    if not request.group_by:
+    # Small groups' own cutoffs look much cheaper than they will be, so only the cost to expect can be compared.
+    if not (request.group_by and request.has_intervals):
         return stated
     own = evaluation.of_score(cutoffs, chosen.score).filter(sqlroc_rule="cheapest")
-    if is_complete:
-        total = amount(float(own["total_cost"].sum()))
-    elif (own["sqlroc_share"] == 0).any():  # A group without labels would seem to cost nothing.
+    if not is_complete and (own["sqlroc_share"] == 0).any():  # A group without labels would seem to cost nothing.
         return stated
-    else:
-        total = f"about {about(float(own['sqlroc_estimated_cost'].sum()))}"
-    return (
-        f"{stated} With a cutoff of its own for each {' and '.join(map(name, request.group_by))}, the cost is {total}."
-    )
+    groups, total = " and ".join(map(name, request.group_by)), about(float(own[EXPECTED_COST].sum()))
+    return f"{stated} With a cutoff of its own for each {groups}, expect a cost of about {total}."
 
 
 def cautions(evaluation: Evaluation, overall: Evaluation, chosen: Recommendation | None) -> list[str]:
