@@ -171,7 +171,7 @@ def test_every_figure_of_every_table_prints(visit, many_groups, require):
     printed = [" ".join(line.split()) for line in text.splitlines()]
     terminal = [line.split() for line in command("evaluate", many_groups.with_name("rows.parquet"), *MANY).splitlines()]
     rows = [line for line in terminal if line[:1] == ["The"] and line[1] == "north-western"]
-    assert len(rows) == 30 * 11
+    assert len(rows) == 30 * 9
     for row in rows:
         figures = " ".join(row[-5:])
         assert any(line.endswith(figures) for line in printed), figures
@@ -182,7 +182,7 @@ def test_on_a_phone_the_names_stay_in_view(visit, many_groups):
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
     assert page.locator("#curve option").count() == 31
     page.evaluate("document.querySelectorAll('.scroll').forEach(box => box.scrollLeft = 9999)")
-    name, figure = (page.locator(".scroll").nth(-2).locator("td").nth(at).bounding_box() for at in (0, 8))
+    name, figure = (page.locator(".scroll").nth(-3).locator("td").nth(at).bounding_box() for at in (0, 8))
     assert 0 < name["x"] < name["x"] + name["width"] <= figure["x"] < figure["x"] + figure["width"] <= 380
 
 
@@ -197,4 +197,4 @@ def test_without_scripts_the_tables_show(browser, report):
     page.goto(report.as_uri())
     assert page.is_hidden("#explorer")
     assert page.locator("noscript p").bounding_box()["height"] > 0
-    assert page.locator(".scroll table:visible").count() == 8
+    assert page.locator(".scroll table:visible").count() == 10
