@@ -16,17 +16,46 @@ sqlroc_ratio(
     1e-3 * (pos * (tp + fn) + neg * (fp + tn))
 );
 
+-- What each group's rows show at its chosen score. Where it has none, all but n_missing is NULL.
+CREATE OR REPLACE MACRO sqlroc_at_choices(input_rows, choices, rule) AS TABLE
+WITH by_side AS (
+    SELECT
+        r.grp, chosen, is_float, is_pos, CAST(coalesce(r.score, -sqlroc_infinity()) >= chosen AS TINYINT) AS flag,
+        r.score = chosen AS is_at_chosen,
+        sqlroc_total(weight) AS n, sqlroc_total(cost_flagged) AS if_flagged, sqlroc_total(cost_passed) AS if_passed
+    FROM query_table(input_rows) AS r JOIN query_table(choices) AS c ON r.grp IS NOT DISTINCT FROM c.grp
+    GROUP BY ALL
+),
+seen_counts AS (
+    SELECT
+        grp, min(chosen) AS chosen, bool_or(is_float) AS is_float,
+        sqlroc_cell_total(is_pos, flag, n, true, 1) AS tp, sqlroc_cell_total(is_pos, flag, n, false, 1) AS fp,
+        sqlroc_cell_total(is_pos, flag, n, true, 0) AS fn, sqlroc_cell_total(is_pos, flag, n, false, 0) AS tn,
+        sqlroc_total(if_flagged * flag + if_passed * (1 - flag)) AS total_cost,
+        sqlroc_total(CASE WHEN is_at_chosen AND is_pos IS NOT NULL THEN n ELSE 0 END) AS chosen_weight,
+        sqlroc_total(CASE WHEN is_pos IS NULL THEN n ELSE 0 END) AS n_missing, sqlroc_total(n * flag) AS n_flagged
+    FROM by_side
+    GROUP BY grp
+)
+SELECT
+    grp, chosen, chosen_weight, sqlroc_recall(tp, fn) AS chosen_recall, n_missing, n_flagged,
+    sqlroc_cutoff(chosen, is_float, given.lower_is_positive) AS threshold,
+    sqlroc_rule_loss(rule, given.maximize, tp, fp, fn, tn, total_cost) AS chosen_loss,
+    sqlroc_rule_slope(rule, given.maximize, tp, fp, fn, tn, 1, 0) AS pos_slope,
+    sqlroc_rule_slope(rule, given.maximize, tp, fp, fn, tn, 0, 1) AS neg_slope
+FROM seen_counts CROSS JOIN sqlroc_given AS given;
+
 -- The labelled rows of the groups that have a threshold. `unit` is the weight of one observation, and `saving` how
 -- much flagging one lowers the rule's loss.
-CREATE OR REPLACE MACRO sqlroc_with_savings(kept_rows, picks, rule) AS TABLE
+CREATE OR REPLACE MACRO sqlroc_with_savings(input_rows, seen, rule) AS TABLE
 WITH observed_rows AS (
     SELECT
-        r.*, chosen, chosen_weight, chosen_recall, pos_slope, neg_slope, r.score >= chosen AS flagged,
+        r.*, chosen, chosen_loss, chosen_weight, chosen_recall, pos_slope, neg_slope, r.score >= chosen AS flagged,
         given.lower_is_positive AS is_lower, CASE WHEN given.is_sampling THEN sqlroc_double(weight) ELSE 1 END AS unit
-    FROM query_table(kept_rows) AS r
-    JOIN query_table(picks) AS p ON r.grp IS NOT DISTINCT FROM p.grp
+    FROM query_table(input_rows) AS r
+    JOIN query_table(seen) AS s ON r.grp IS NOT DISTINCT FROM s.grp
     CROSS JOIN sqlroc_given AS given
-    WHERE is_pos IS NOT NULL
+    WHERE is_pos IS NOT NULL AND chosen IS NOT NULL
 )
 SELECT
     *,
@@ -43,7 +72,8 @@ FROM observed_rows;
 CREATE OR REPLACE MACRO sqlroc_loss_noise(saving_rows) AS TABLE
 WITH stakes AS (
     SELECT
-        grp, sum(CASE WHEN saving > 0 THEN weight / unit * saving END) AS saved,
+        grp, min(chosen_loss) AS chosen_loss,
+        sum(CASE WHEN saving > 0 THEN weight / unit * saving END) AS saved,
         sum(CASE WHEN saving > 0 THEN weight / unit * saving * saving END) AS saved_squares,
         sum(CASE WHEN saving < 0 THEN weight / unit * (0 - saving) END) AS wasted,
         sum(CASE WHEN saving < 0 THEN weight / unit * saving * saving END) AS wasted_squares
@@ -51,36 +81,67 @@ WITH stakes AS (
     GROUP BY grp
 )
 SELECT
-    grp,
+    grp, chosen_loss,
     (sqlroc_ratio(saved_squares, saved) + sqlroc_ratio(wasted_squares, wasted)) / 12
         / power(1 / sqlroc_kish(saved, saved_squares) + 1 / sqlroc_kish(wasted, wasted_squares), 1e0 / 3) AS noise
 FROM stakes;
 
--- For each score near the threshold, the odds of the points that flag it and of those that pass it. A point's odds of
--- being chosen fall by a factor of e for each `noise` that it loses more than the chosen one. Beyond 50 they are too
--- small to matter, and a point that loses less must have broken a limit.
-CREATE OR REPLACE MACRO sqlroc_rival_odds(losses, picks, noises) AS TABLE
-WITH excesses AS NOT MATERIALIZED (
-    SELECT l.grp, l.score, noise, CASE WHEN is_allowed THEN (loss - chosen_loss) / noise END AS excess
-    FROM query_table(losses) AS l
-    JOIN query_table(picks) AS p ON l.grp IS NOT DISTINCT FROM p.grp
-    JOIN query_table(noises) AS n ON l.grp IS NOT DISTINCT FROM n.grp
-),
-point_odds AS NOT MATERIALIZED (
-    SELECT *, CASE WHEN excess > -1e-6 AND excess < 50 THEN exp(0 - excess) ELSE 0 END AS odds FROM excesses
-),
-spans AS (SELECT grp, min(score) AS lowest, max(score) AS highest FROM point_odds WHERE odds > 0 GROUP BY grp)
+-- A point that loses this many times the noise more than the chosen one has odds too small to matter.
+CREATE OR REPLACE MACRO sqlroc_rival_reach() AS 50;
+
+-- The bins, with whether they must be opened: all from the first to the last that could hold a rival to the threshold.
+CREATE OR REPLACE MACRO sqlroc_rival_verdicts(bins, noises, rule) AS TABLE
+WITH hopeful_bins AS (
+    SELECT
+        b.*,
+        noise > 0 AND sqlroc_is_feasible(given.limits, tp, best_fp, fn, best_tn, best_flagged, n_scored)
+            AND coalesce(sqlroc_rule_loss(rule, given.maximize, tp, best_fp, fn, best_tn, best_cost), chosen_loss)
+                <= chosen_loss + sqlroc_rival_reach() * noise AS has_hope
+    FROM query_table(bins) AS b
+    JOIN query_table(noises) AS n ON b.grp IS NOT DISTINCT FROM n.grp
+    CROSS JOIN sqlroc_given AS given
+)
 SELECT
-    o.grp, score, noise,
-    sum(odds) OVER (PARTITION BY o.grp ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS flagging,
-    coalesce(
-        sum(odds) OVER (PARTITION BY o.grp ORDER BY score ASC ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING), 0
-    ) AS passing
-FROM point_odds AS o JOIN spans AS s ON o.grp IS NOT DISTINCT FROM s.grp
+    *,
+    score >= min(CASE WHEN has_hope THEN score END) OVER (PARTITION BY grp)
+        AND score <= max(CASE WHEN has_hope THEN score END) OVER (PARTITION BY grp) AS is_wanted
+FROM hopeful_bins;
+
+-- For each score near the threshold, the odds of the points that flag it and of those that pass it. A point's odds of
+-- being chosen fall by a factor of e for each `noise` that it loses more than the chosen one. One that loses less, by
+-- more than rounding, must have failed a guarantee.
+CREATE OR REPLACE MACRO sqlroc_rival_odds(points, noises, rule) AS TABLE
+WITH excesses AS (
+    SELECT
+        p.grp, score, noise,
+        CASE WHEN sqlroc_is_feasible(given.limits, tp, fp, fn, tn, n_flagged, n_scored)
+            THEN (sqlroc_rule_loss(rule, given.maximize, tp, fp, fn, tn, total_cost) - chosen_loss) / noise
+        END AS excess
+    FROM query_table(points) AS p
+    JOIN query_table(noises) AS n ON p.grp IS NOT DISTINCT FROM n.grp
+    CROSS JOIN sqlroc_given AS given
+    WHERE pos + neg > 0 OR point = 0
+),
+point_odds AS (
+    SELECT *, CASE WHEN excess > -1e-3 AND excess < sqlroc_rival_reach() THEN exp(0 - excess) ELSE 0 END AS odds
+    FROM excesses
+),
+spanned_odds AS (
+    SELECT
+        *, min(CASE WHEN odds > 0 THEN score END) OVER (PARTITION BY grp) AS lowest,
+        max(CASE WHEN odds > 0 THEN score END) OVER (PARTITION BY grp) AS highest
+    FROM point_odds
+)
+SELECT
+    grp, score, noise,
+    sum(odds) OVER (PARTITION BY grp ORDER BY score DESC ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) AS flagging,
+    coalesce(sum(odds) OVER (PARTITION BY grp ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
+        AS passing
+FROM spanned_odds
 WHERE score BETWEEN lowest AND highest;
 
 -- The chance that a row would be decided the other way, had it not helped to choose. The points that decide it so then
--- gain its `stake`, which is in units of noise. The cap keeps the points beyond 50 negligible.
+-- gain its `stake`, which is in units of noise. The cap keeps the points beyond reach negligible.
 CREATE OR REPLACE MACRO sqlroc_turn_chance(own_odds, other_odds, stake) AS
 CASE
     WHEN stake > 0
@@ -119,19 +180,19 @@ SELECT
 FROM flag_chances
 GROUP BY grp;
 
--- The intervals of recall and specificity. Each spans that of the counts seen and that of the counts to expect.
-CREATE OR REPLACE MACRO sqlroc_chosen_intervals(saving_rows, expected) AS TABLE
+-- Adds the intervals of recall and specificity. Each spans that of the counts seen and that of the counts to expect.
+CREATE OR REPLACE MACRO sqlroc_with_chosen_intervals(saving_rows, expected) AS TABLE
 WITH seen_cells AS (FROM sqlroc_cluster_cells(saving_rows)),
 expected_shares AS (
     SELECT
-        s.grp, metric, hit_unit, miss_unit, ci_low AS seen_low, ci_high AS seen_high,
+        e.*, metric, hit_unit, miss_unit, ci_low AS seen_low, ci_high AS seen_high,
         CASE WHEN metric = 'recall' THEN e.tp ELSE e.tn END AS hits,
         CASE WHEN metric = 'recall' THEN e.fn ELSE e.fp END AS misses
     FROM sqlroc_rate_intervals('seen_cells') AS s JOIN query_table(expected) AS e ON s.grp IS NOT DISTINCT FROM e.grp
     WHERE metric IN ('recall', 'specificity')
 )
 SELECT
-    grp,
+    grp, min(tp) AS tp, min(fp) AS fp, min(fn) AS fn, min(tn) AS tn, min(total_cost) AS total_cost,
     min(CASE WHEN metric = 'recall' THEN least(seen_low, ci_low) END) AS recall_low,
     min(CASE WHEN metric = 'recall' THEN greatest(seen_high, ci_high) END) AS recall_high,
     min(CASE WHEN metric = 'specificity' THEN least(seen_low, ci_low) END) AS specificity_low,
@@ -139,38 +200,20 @@ SELECT
 FROM sqlroc_with_share_interval('expected_shares')
 GROUP BY grp;
 
--- A row for each group: its threshold, and the figures to expect of it. `points` are the counts at every score.
-CREATE OR REPLACE MACRO sqlroc_on_new_rows(kept_rows, points, choices, rule) AS TABLE
-WITH rule_losses AS NOT MATERIALIZED (
-    SELECT
-        p.*, sqlroc_rule_loss(rule, given.maximize, tp, fp, fn, tn, total_cost) AS loss,
-        sqlroc_is_feasible(given.limits, tp, fp, fn, tn, n_flagged, n_scored) AS is_allowed
-    FROM query_table(points) AS p CROSS JOIN sqlroc_given AS given
-    WHERE pos + neg > 0 OR point = 0
-),
--- A group without a threshold keeps its origin, for n_missing.
-picked_points AS MATERIALIZED (
-    SELECT
-        l.grp, chosen, loss AS chosen_loss, pos + neg AS chosen_weight, sqlroc_recall(tp, fn) AS chosen_recall,
-        sqlroc_rule_slope(rule, given.maximize, tp, fp, fn, tn, 1, 0) AS pos_slope,
-        sqlroc_rule_slope(rule, given.maximize, tp, fp, fn, tn, 0, 1) AS neg_slope,
-        sqlroc_cutoff(chosen, is_float, given.lower_is_positive) AS threshold, n_missing,
-        CASE WHEN chosen IS NOT NULL THEN n_flagged END AS n_flagged
-    FROM rule_losses AS l
-    JOIN query_table(choices) AS c ON l.grp IS NOT DISTINCT FROM c.grp AND l.score = coalesce(chosen, sqlroc_infinity())
-    CROSS JOIN sqlroc_given AS given
-),
-chosen_points AS (FROM picked_points WHERE chosen IS NOT NULL),
-rows_at_stake AS NOT MATERIALIZED (FROM sqlroc_with_savings(kept_rows, 'chosen_points', rule)),
+-- A row for each group: its threshold, and the figures to expect of it. `bins` are the swept bins of the rows.
+CREATE OR REPLACE MACRO sqlroc_on_new_rows(binned_rows, bins, choices, rule) AS TABLE
+WITH seen_figures AS MATERIALIZED (FROM sqlroc_at_choices(binned_rows, choices, rule)),
+rows_at_stake AS NOT MATERIALIZED (FROM sqlroc_with_savings(binned_rows, 'seen_figures', rule)),
 loss_noises AS MATERIALIZED (FROM sqlroc_loss_noise('rows_at_stake')),
-near_rivals AS (FROM sqlroc_rival_odds('rule_losses', 'chosen_points', 'loss_noises')),
-expected_counts AS MATERIALIZED (FROM sqlroc_left_out_counts('rows_at_stake', 'near_rivals'))
+rival_verdicts AS (FROM sqlroc_rival_verdicts(bins, 'loss_noises', rule)),
+rival_points AS (FROM sqlroc_open(binned_rows, 'rival_verdicts')),
+near_rivals AS (FROM sqlroc_rival_odds('rival_points', 'loss_noises', rule)),
+expected_counts AS (FROM sqlroc_left_out_counts('rows_at_stake', 'near_rivals'))
 SELECT
-    p.grp, 0 AS place, threshold, unnest(sqlroc_cutoff_columns(tp, fp, fn, tn)),
+    s.grp, 0 AS place, threshold, unnest(sqlroc_cutoff_columns(tp, fp, fn, tn)),
     sqlroc_youden_j(tp, fp, fn, tn) AS youden_j, total_cost, sqlroc_ratio(total_cost, tp + fp + fn + tn) AS mean_cost,
     recall_low, recall_high, specificity_low, specificity_high,
     unnest(sqlroc_cutoff_ending(n_missing, n_flagged, given.lower_is_positive))
-FROM picked_points AS p
-LEFT JOIN expected_counts AS e ON p.grp IS NOT DISTINCT FROM e.grp
-LEFT JOIN sqlroc_chosen_intervals('rows_at_stake', 'expected_counts') AS i ON p.grp IS NOT DISTINCT FROM i.grp
+FROM seen_figures AS s
+LEFT JOIN sqlroc_with_chosen_intervals('rows_at_stake', 'expected_counts') AS e ON s.grp IS NOT DISTINCT FROM e.grp
 CROSS JOIN sqlroc_given AS given;

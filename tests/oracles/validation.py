@@ -4,10 +4,10 @@ import numpy as np
 import polars as pl
 from scipy import stats
 
-from oracles.base import Between, columns_of, oracle
+from oracles.base import Between, columns_of, oracle, rates
 from oracles.curves import ROW_COSTS
-from oracles.cutoffs import SURE, choose, context, countable, measure, outcome, unless_undefined
-from oracles.intervals import hidden_weight, is_sampled
+from oracles.cutoffs import CUTOFF_COLUMNS, SURE, choose, context, countable, measure, outcome, unless_undefined
+from oracles.intervals import hidden_weight, is_sampled, share, typical_weights
 
 RESAMPLES = 150
 
@@ -16,8 +16,100 @@ def costs_among(arguments):
     return {name: value for name, value in arguments.items() if name.startswith("cost_")}
 
 
+def savings(rows, cut, rule, maximize, costs):
+    """The rule's loss at every cut, and what flagging takes off it for a weight of 1 of each row."""
+    if rule == "min_cost":
+        cost = {name: rows.of(costs.get(f"cost_{name}", 0)) for name in ("tp", "fp", "fn", "tn")}
+        return rows.cost(rows.cuts, **costs), np.where(rows.y, cost["fn"] - cost["tp"], cost["tn"] - cost["fp"])
+
+    def loss(counts):
+        at = rates(**counts)
+        return np.hypot(at["fpr"], at["fnr"]) if rule == "corner" else -at["youden_j" if rule == "youden" else maximize]
+
+    def slope(flagged, passed):
+        at = rows.counts(cut)
+        fewer, more = (
+            loss(at | {flagged: at[flagged] + moved, passed: at[passed] - moved})
+            for moved in (-at[flagged] / 1000, at[passed] / 1000)
+        )
+        return (fewer - more) * 1000 / (at[flagged] + at[passed] or np.nan)
+
+    return loss(rows.counts(rows.cuts)), np.where(rows.y, slope("tp", "fn"), slope("fp", "tn"))
+
+
+def within_limits(rows, max_flagged=None, max_flag_rate=1, **own):
+    at, flagged = rates(**rows.counts(rows.cuts)), rows.n_flagged(rows.cuts)
+    allowed = flagged <= min(
+        np.inf if max_flagged is None else max_flagged, max_flag_rate * rows.n_flagged(-np.inf) + 1e-9
+    )
+    for name in "recall", "specificity", "precision":
+        allowed &= np.nan_to_num(at[name]) >= own.get(f"min_{name}", 0) - 1e-13
+    return allowed & (rows.y.any() | (at["fp"] == 0))
+
+
+def chances_of_a_flag(rows, cut, rule, weight_kind, **own):
+    """For each row, from the odds of every cut with and without that row's own part in the loss."""
+    flagged, unit = rows.rank >= cut, rows.w if is_sampled(weight_kind) else np.ones(len(rows.w))
+    losses, saving = savings(rows, cut, rule, own.get("maximize", "f1"), costs_among(own))
+    saving, turned = saving * unit, np.zeros(len(unit))
+    sides = [(rows.w[side] / unit[side], abs(saving[side])) for side in (saving > 0, saving < 0)]
+    if cut < np.inf and all(len(sizes) for _, sizes in sides):
+        typical = [np.average(sizes, weights=copies * sizes) for copies, sizes in sides]
+        saving_rows, wasting_rows = (
+            copies @ sizes / each for (copies, sizes), each in zip(sides, typical, strict=True)
+        )
+        noise = sum(typical) / 12 * np.cbrt(saving_rows * wasting_rows / (saving_rows + wasting_rows))
+        excess = (losses - losses[rows.cuts == cut]) / noise
+        counts = within_limits(rows, **own) & (excess > -1e-3) & (excess < 50)
+        cuts, odds = rows.cuts[counts], np.exp(-excess[counts])
+        for row in np.flatnonzero(np.where(flagged, saving > 0, saving < 0) & counts.any()):
+            agrees = (rows.rank[row] >= cuts) == flagged[row]
+            without = odds * np.exp(~agrees * min(abs(saving[row]) / noise, 30))
+            turned[row] = 1 - (without @ agrees / without.sum()) / (odds @ agrees / odds.sum())
+    is_alone = rows.y & (rows.rank == cut) & (rows.w @ (rows.rank == cut) <= unit + 1e-9)
+    if is_alone.any():
+        turned[is_alone] = np.maximum(turned[is_alone], np.average(flagged[rows.y], weights=rows.w[rows.y]))
+    return np.where(flagged, 1 - turned, turned)
+
+
+def chosen_interval(rows, members, is_hit, hits, misses, unseen, weight_kind, hidden):
+    """The counts to expect are given the units of those seen."""
+    if not members.any():
+        return np.nan, np.nan
+    seen = share(is_hit[members], rows.w[members], (unseen, unseen), 0.95, weight_kind, hidden=hidden)
+    in_rows = share(np.array([True, False]), np.array([hits, misses]) / seen.units, (1, 1), 0.95, "frequency")
+    low, high = (end * seen.units[0] / (seen.units @ [end, 1 - end]) for end in in_rows[1:3])
+    return min(low, seen[1]), max(high, seen[2])
+
+
+def on_new_rows(rows, rule, weight_kind=None, **own):
+    cut, costs = choose(rows, rule, **own), costs_among(own)
+    ends = ["recall_low", "recall_high", "specificity_low", "specificity_high"]
+    names = [*CUTOFF_COLUMNS.split(), "youden_j"]
+    figures = dict.fromkeys([*names, *ends, "threshold", "total_cost", "mean_cost", "n_flagged"]) | context(rows)
+    if np.isnan(cut):
+        return figures
+    flag, flagged = chances_of_a_flag(rows, cut, rule, weight_kind, **own), rows.rank >= cut
+    parts = {"tp": rows.y * flag, "fp": ~rows.y * flag, "fn": rows.y * (1 - flag), "tn": ~rows.y * (1 - flag)}
+    at = rates(**{name: rows.w @ part for name, part in parts.items()})
+    if costs:
+        total = sum(rows.w @ (part * rows.of(costs.get(f"cost_{name}", 0))) for name, part in parts.items())
+        figures |= {"total_cost": total, "mean_cost": total / rows.w.sum()}
+    pos, neg = typical_weights(rows)
+    above, below, anywhere = (hidden_weight(rows, weight_kind, among) for among in (flagged, ~flagged, None))
+    recall = chosen_interval(rows, rows.y, flagged, at["tp"], at["fn"], pos, weight_kind, (above, below))
+    specificity = chosen_interval(rows, ~rows.y, ~flagged, at["tn"], at["fp"], neg, weight_kind, (anywhere, anywhere))
+    figures |= dict(zip(ends, recall + specificity, strict=True)) | {name: at[name] for name in names}
+    return figures | {"threshold": rows.turn(cut), "n_flagged": rows.n_flagged(cut)}
+
+
 @oracle(
     {"fold": "fold"},
+    {},
+    {"rule": "corner", "cost_fp": 1, "cost_fn": 2},
+    {"rule": "best", "min_recall": 0.6},
+    {"rule": "min_cost", "max_flagged": 8, "max_flag_rate": 0.6} | ROW_COSTS,
+    {"rule": "best", "maximize": "specificity", "min_recall": 0.5} | SURE,
     {"fold": "fold", "rule": "corner", "scheme": "earlier", "cost_fp": 1, "cost_fn": 2},
     {"fold": "fold", "rule": "best", "scheme": "earlier", "maximize": "precision", "min_recall": 0.7},
     {"fold": "fold", "rule": "min_cost", "max_flagged": 3, "max_flag_rate": 0.3} | ROW_COSTS,
@@ -25,7 +117,9 @@ def costs_among(arguments):
     {"fold": "fold", "rule": "best", "maximize": "specificity", "min_recall": 0.5, "max_flagged": 5000} | SURE,
     prepare=countable,
 )
-def validate_cutoff(rows, fold, rule="youden", scheme="others", max_flagged=None, **own):
+def validate_cutoff(rows, fold=None, rule="youden", scheme="others", max_flagged=None, **own):
+    if fold is None:
+        return on_new_rows(rows, rule, max_flagged=max_flagged, **own)
     folds, costs, records = rows.columns[fold], costs_among(own), []
     for each in np.unique(folds):
         training = rows.where(folds < each if scheme == "earlier" else folds != each)

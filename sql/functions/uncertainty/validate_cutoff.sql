@@ -139,21 +139,28 @@ sqlroc_by_fold AS (
     JOIN sqlroc_folds AS f ON j.grp = f.part
     CROSS JOIN sqlroc_given AS given
 ),
+sqlroc_fair_by_fold AS (FROM sqlroc_if_fairly_labelled('sqlroc_by_fold', 'sqlroc_kept')),
 -- Without folds.
 sqlroc_observed AS NOT MATERIALIZED (
-    SELECT r.* FROM sqlroc_kept AS r CROSS JOIN sqlroc_given AS given
+    SELECT r.* FROM sqlroc_binned AS r CROSS JOIN sqlroc_given AS given
     WHERE sqlroc_check_weight_kind(given.weight_kind, r.weight)
 ),
-sqlroc_all AS MATERIALIZED (FROM sqlroc_every_point('sqlroc_observed')),
-sqlroc_choice AS (FROM sqlroc_choose('sqlroc_all', rule)),
-sqlroc_sure_choice AS (
-    SELECT grp, chosen FROM sqlroc_sure_rule('sqlroc_all', sqlroc_metric(given.maximize, tp, fp, fn, tn))
-),
+sqlroc_whole_steps AS (FROM sqlroc_bin_steps('sqlroc_observed')),
+sqlroc_whole_bins AS MATERIALIZED (FROM sqlroc_bin_points('sqlroc_whole_steps')),
+sqlroc_whole_verdicts AS (FROM sqlroc_rule_verdicts('sqlroc_whole_bins', rule)),
+sqlroc_whole_near AS (FROM sqlroc_open('sqlroc_binned', 'sqlroc_whole_verdicts')),
+sqlroc_choice AS (FROM sqlroc_choose('sqlroc_whole_near', rule)),
+sqlroc_sure_choice AS (SELECT grp, chosen FROM sqlroc_sure_picks('sqlroc_observed')),
 sqlroc_expected AS (
     FROM sqlroc_on_new_rows(
-        'sqlroc_kept', 'sqlroc_all', CASE WHEN confidence IS NULL THEN 'sqlroc_choice' ELSE 'sqlroc_sure_choice' END,
-        rule)
-),
-sqlroc_result AS (FROM query_table(CASE WHEN fold IS NULL THEN 'sqlroc_expected' ELSE 'sqlroc_by_fold' END)),
-sqlroc_fair_result AS (FROM sqlroc_if_fairly_labelled('sqlroc_result', 'sqlroc_kept'))
-FROM sqlroc_output(CASE WHEN confidence IS NULL THEN 'sqlroc_result' ELSE 'sqlroc_fair_result' END, group_by);
+        'sqlroc_binned', 'sqlroc_whole_bins',
+        CASE WHEN confidence IS NULL THEN 'sqlroc_choice' ELSE 'sqlroc_sure_choice' END, rule)
+)
+FROM sqlroc_output(
+    CASE
+        WHEN fold IS NULL THEN 'sqlroc_expected'
+        WHEN confidence IS NULL THEN 'sqlroc_by_fold'
+        ELSE 'sqlroc_fair_by_fold'
+    END,
+    group_by
+);
