@@ -74,32 +74,49 @@ CASE
     ELSE sqlroc_is_unlikely(misses, n, rate, alpha)
 END;
 
--- Precision does not fall steadily with the threshold, so it is tested at a few ranks only. A rank is a number of
--- flagged rows. The first is the fewest that could pass without a false alarm, and each next is 1.25 times the last.
--- This counts those up to `rank`. The 1e-9 keeps rounding from moving a whole number.
+-- Precision does not fall steadily with the threshold, so it is tested in walks. A walk goes down the tested ranks, and
+-- ends at the first that fails. A rank is a number of flagged rows. The first is the fewest that could pass without a
+-- false alarm, and there are 32 to each doubling. This counts those up to `rank`. The 1e-9 keeps rounding from moving
+-- a whole number.
 CREATE OR REPLACE MACRO sqlroc_tested_ranks(rank, rate, alpha) AS
 CASE WHEN rate > 0 AND rate < 1 AND rank > 0
-    THEN greatest(0, 1 + floor(ln(rank / ceil(ln(alpha) / ln(rate) - 1e-9)) / ln(1.25) + 1e-9))
+    THEN greatest(0, 1 + floor(32 * ln(rank / ceil(ln(alpha) / ln(rate) - 1e-9)) / ln(2e0) + 1e-9))
     ELSE 0
 END;
+
+-- How many walks have begun by `rank`: one at the first tested rank, and one more each time that the rank quadruples.
+CREATE OR REPLACE MACRO sqlroc_walks_begun(rank, rate, alpha) AS ceil(sqlroc_tested_ranks(rank, rate, alpha) / 64e0);
+
+-- The walks that count, and that share alpha. One that began beyond as many rows as there are positives would be lost.
+CREATE OR REPLACE MACRO sqlroc_n_walks(n_pos, rate, alpha) AS greatest(sqlroc_walks_begun(n_pos, rate, alpha), 1);
+
+-- Whether n rows would fail even without a false alarm. A walk passes over such points.
+CREATE OR REPLACE MACRO sqlroc_are_too_few(n, rate, alpha) AS n * ln(NULLIF(rate, 0)) > ln(alpha) + 1e-9;
 
 -- Whether a step, which takes the rows flagged from `before` to `after`, holds the first row beyond a tested rank.
 CREATE OR REPLACE MACRO sqlroc_passes_rank(before, after, rate, alpha) AS
 sqlroc_tested_ranks(after - 1, rate, alpha) > sqlroc_tested_ranks(before - 1, rate, alpha);
+
+-- What stands for the rows flagged after the last point: so many that it passes a rank, and is tested.
+CREATE OR REPLACE MACRO sqlroc_beyond_last(n) AS 2e0 * n + 1;
 
 -- Whether a bin must be opened for a guarantee. The arguments are the bin's columns, as in sqlroc_best_can_win.
 CREATE OR REPLACE MACRO sqlroc_sure_can_win(
     grp, pos, neg, tp, fp, best_fp, fn, tn, best_tn, n_flagged, best_flagged, n_scored, maximize, limits, alpha, z
 ) AS
 CASE
-    -- A tested point may also end the bin before the one that passes its rank.
+    -- A tested point may also end the bin before the one that passes its rank. Where even a bin's best case is under
+    -- the minimum, the point before it fails too, and so ends the same walks.
     WHEN limits['min_precision'] > 0 THEN sqlroc_passes_rank(
         tp + fp - (pos + neg),
         coalesce(
             min(CASE WHEN pos + neg > 0 THEN tp + fp END) OVER (
                 PARTITION BY grp ORDER BY n_flagged DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING),
-            tp + fp + 1),
+            sqlroc_beyond_last(tp + fp)),
         limits['min_precision'], alpha)
+        AND (sqlroc_reaches(sqlroc_precision(tp, best_fp), limits['min_precision']) OR sqlroc_are_too_few(
+            tp + fp - (pos + neg), limits['min_precision'],
+            alpha / sqlroc_n_walks(tp + fn, limits['min_precision'], alpha)))
     ELSE sqlroc_best_can_win(
         grp, pos, neg, tp, fp, best_fp, fn, tn, best_tn, n_flagged, best_flagged, n_scored, maximize, limits,
         could := sqlroc_is_sure_rate(fn, tp + fn, limits['min_recall'], alpha, z)
@@ -108,27 +125,48 @@ CASE
             AND sqlroc_is_sure_rate(fp, fp + tn, limits['min_specificity'], alpha, z))
 END;
 
--- The best point among those whose minimums are sure.
-CREATE OR REPLACE MACRO sqlroc_sure_rule(points, metric, least_magnitude := 1) AS TABLE
+-- Adds is_precise: whether a walk reaches the point. A point's `walk` is the last that has begun by then.
+CREATE OR REPLACE MACRO sqlroc_with_walks(points) AS TABLE
 WITH labelled_points AS (
-    SELECT *, coalesce(lead(tp + fp) OVER (PARTITION BY grp ORDER BY score DESC), tp + fp + 1) AS next_flagged
-    FROM query_table(points)
+    SELECT
+        p.*, given.limits['min_precision'] AS least_precision,
+        coalesce(lead(tp + fp) OVER (PARTITION BY grp ORDER BY score DESC), sqlroc_beyond_last(tp + fp))
+            AS next_flagged,
+        sqlroc_n_walks(n_pos, given.limits['min_precision'], given.alpha) AS n_walks
+    FROM query_table(points) AS p CROSS JOIN sqlroc_given AS given
     WHERE pos + neg > 0 OR point = 0
 ),
-tested_points AS (
+walked_points AS (
+    SELECT
+        p.*, least(sqlroc_walks_begun(next_flagged - 1, least_precision, given.alpha), n_walks) AS walk,
+        CASE
+            WHEN NOT sqlroc_passes_rank(tp + fp, next_flagged, least_precision, given.alpha) THEN NULL
+            WHEN sqlroc_are_too_few(tp + fp, least_precision, given.alpha / n_walks) THEN NULL
+            -- Two bounds spare most points the slow exact test: that of sqlroc_is_sure_rate, and Chernoff's.
+            WHEN sqlroc_deviance(fp, tp + fp, least_precision) < given.alpha_z * given.alpha_z THEN false
+            WHEN sqlroc_deviance(fp, tp + fp, least_precision) > -2 * ln(given.alpha / n_walks) THEN true
+            ELSE sqlroc_is_unlikely(fp, tp + fp, least_precision, given.alpha / n_walks)
+        END AS passes
+    FROM labelled_points AS p CROSS JOIN sqlroc_given AS given
+)
+SELECT
+    *,
+    least_precision = 0 OR passes AND walk > max(CASE WHEN NOT passes THEN walk ELSE 0 END) OVER (
+        PARTITION BY grp ORDER BY score DESC ROWS UNBOUNDED PRECEDING) AS is_precise
+FROM walked_points;
+
+-- The best point among those whose minimums are sure.
+CREATE OR REPLACE MACRO sqlroc_sure_rule(points, metric, least_magnitude := 1) AS TABLE
+WITH tested_points AS (
     SELECT
         p.*,
         CASE
             WHEN NOT sqlroc_is_sure_rate(fn, n_pos, given.limits['min_recall'], given.alpha, given.alpha_z) THEN false
             WHEN NOT sqlroc_is_sure_rate(fp, n_neg, given.limits['min_specificity'], given.alpha, given.alpha_z)
                 THEN false
-            WHEN given.limits['min_precision'] = 0 THEN true
-            WHEN sqlroc_passes_rank(tp + fp, next_flagged, given.limits['min_precision'], given.alpha)
-                THEN sqlroc_is_unlikely(
-                fp, tp + fp, given.limits['min_precision'],
-                given.alpha / sqlroc_tested_ranks(n_pos + n_neg, given.limits['min_precision'], given.alpha))
+            ELSE is_precise
         END AS is_sure
-    FROM labelled_points AS p CROSS JOIN sqlroc_given AS given
+    FROM sqlroc_with_walks(points) AS p CROSS JOIN sqlroc_given AS given
 )
 FROM sqlroc_best_rule(
     'tested_points', CASE WHEN is_sure THEN metric END, given.limits, least_magnitude := least_magnitude

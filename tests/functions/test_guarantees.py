@@ -125,3 +125,28 @@ def test_your_own_metric_has_the_same_guarantee():
 def test_a_confidence_must_be_above_a_half_and_below_one(confidence):
     with pytest.raises(sqlroc.SqlrocError, match=r"confidence is .* between 0\.5 and 1"):
         sqlroc.best_cutoff(FRAME, "y", "s", **RECALL | {"confidence": confidence})
+
+
+@pytest.mark.parametrize(("n_pos", "caught"), [(58, None), (59, 59), (100, 100)])
+def test_a_perfect_model_needs_no_more_rows_for_precision_than_for_recall(n_pos, caught):
+    frame = pl.DataFrame({"s": -np.arange(1000), "y": np.arange(1000) < n_pos})
+    found = sqlroc.best_cutoff(frame, "y", "s", "recall", min_precision=0.95, confidence=0.95)
+    assert found["tp"].item() == caught
+
+
+def test_false_alarms_at_the_very_top_end_only_the_first_walk():
+    rank = np.arange(1000)
+    frame = pl.DataFrame({"s": -rank, "y": (rank >= 3) & (rank < 400)})
+    found = sqlroc.best_cutoff(frame, "y", "s", "recall", min_precision=0.9, confidence=0.95)
+    assert found.select("recall", "feasible").row(0) == (1, True)
+
+
+def test_walks_through_closed_bins_equal_those_through_every_score(stored):
+    rng, n = np.random.default_rng(0), 30_000
+    scores, group = rng.random(n), rng.integers(0, 30, n)
+    wavy = 0.7 + 0.3 * np.sin(group + 20 * scores) * (scores > 0.3) - 0.4 * (scores < 0.3)
+    frame = pl.DataFrame({"g": group, "s": np.where(group % 3, scores, scores.round(2)), "y": rng.random(n) < wavy})
+    limits = "min_precision := 0.65, confidence := 0.9, group_by := ['g']"
+    fast = sql(stored, frame, f"FROM best_cutoff(t, y, s, maximize := 'recall', {limits})")
+    assert_same(fast, sql(stored, frame, f"FROM sqlroc_custom_best_cutoff(t, y, s, sqlroc_recall(tp, fn), {limits})"))
+    assert fast["feasible"].sum() > 10

@@ -26,14 +26,22 @@ def is_sure(at, confidence, min_recall, min_specificity, min_precision):
     passes = np.ones(len(tp), bool)
     for errors, n, least in [(fn, tp + fn, min_recall), (fp, fp + tn, min_specificity)]:
         passes &= (least == 0) | (stats.binom.cdf(errors, n, 1 - least) <= alpha * (1 + 1e-9))
-    if min_precision:
-        ranks = np.ceil(np.ceil(np.log(alpha) / np.log(min_precision)) * 1.25 ** np.arange(99))
-        ranks = ranks[ranks <= (tp + fp)[-1]]
-        is_tested = np.isin(np.arange(len(tp)), np.searchsorted(tp + fp, ranks, side="right") - 1)
-        passes &= is_tested & (
-            stats.binom.cdf(fp, tp + fp, 1 - min_precision) <= alpha / max(len(ranks), 1) * (1 + 1e-9)
-        )
-    return passes
+    return passes & is_walked(tp, fp, min_precision, alpha) if min_precision else passes
+
+
+def is_walked(tp, fp, least, alpha):
+    """Which points a walk reaches before its first test of precision fails."""
+    first, n = np.ceil(np.log(alpha) / np.log(least)), tp + fp
+    starts = [first, *(first * 4**k for k in range(1, 20) if first * 4**k <= tp[-1])]
+    ranks, allowed = np.ceil(first * 2 ** (np.arange(999) / 32)), alpha / len(starts) * (1 + 1e-9)
+    chances, reached = stats.binom.cdf(fp, n, 1 - least), np.zeros(len(n), bool)
+    for start in starts:
+        for point in np.unique(np.searchsorted(n, ranks[ranks >= start], side="right") - 1):
+            if least ** n[point] <= allowed:
+                if chances[point] > allowed:
+                    break
+                reached[point] = True
+    return reached
 
 
 def countable(frame, case):
