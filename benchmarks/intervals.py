@@ -120,10 +120,9 @@ def calibration(study, frame):
     offset = np.log(curve.prevalence / (1 - curve.prevalence)) - shift**2 / 2
     frame = frame.with_columns(p=sigmoid(shift * frame["a"].to_numpy() + offset))
     given = study.options | {"group_by": "trial"}
-    yield (
-        "`calibration_summary` rejects true probabilities",
-        rejects(sqlroc.calibration_summary(frame, "y", "p", **given)["p_value"]),
-    )
+    tests = sqlroc.calibration_summary(frame, "y", "p", **given)
+    for column in "p_value", "p_value_level":
+        yield "`calibration_summary` rejects true probabilities", rejects(tests[column])
     cuts = curve.at(np.r_[-np.inf, (np.log(np.divide(EDGES, np.subtract(1, EDGES))) - offset) / shift, np.inf])
     with np.errstate(all="ignore"):
         truths = -np.diff(cuts["fn"]) / np.diff(cuts["flag_rate"])

@@ -67,7 +67,7 @@ def calibration_summary(
             With several scores, it may be a list with a column for each.
         score: The score column. A list compares models, and adds a leading `model` column.
         bins, strategy: The bins of `ece`, as in `calibration_table`.
-        weight_kind: What a weight means, as in `auc_ci`. With `weight`, the test is null without it.
+        weight_kind: What a weight means, as in `auc_ci`. With `weight`, the tests are null without it.
         positive, negative: The label or labels of each class. Give `negative` if several other labels occur.
         group_by: The column or columns to group by. They come before the result's own columns.
         weight: A column of row weights. A weight of 3 acts as three rows.
@@ -84,6 +84,7 @@ def calibration_summary(
         - spiegelhalter_z, p_value: Spiegelhalter's test, and its two-sided p-value.
         - n, n_missing: Rows counted, and rows left out for lack of a label or a score.
         - n_certain: Rows with a score of exactly 0 or 1, which the intercept and the slope leave out.
+        - p_value_level: The two-sided test of observed against expected: are the scores too high or too low overall?
     """
 
 

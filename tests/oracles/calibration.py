@@ -69,14 +69,18 @@ def calibration_summary(rows, bins=10, strategy="quantile", weight_kind=None):
     fitted = ~np.isin(rows.of(rows.score), [0, 1])
     intercept, slope = logistic_line(logits[fitted], y[fitted], w[fitted]) if len(set(y[fitted])) == 2 else (None, None)
     pos, neg = typical_weights(rows) if is_sampled(weight_kind) else (1, 1)
-    variance = w @ ((1 - 2 * p) ** 2 * (p * pos * (1 - p) ** 2 + (1 - p) * neg * p**2))
-    if hidden := hidden_weight(rows, weight_kind):
-        variance = max(variance, w**2 @ ((1 - 2 * p) ** 2 * p * (1 - p))) + hidden**2 / 2
-    z = ratio(w @ ((y - p) * (1 - 2 * p)), np.sqrt(variance))
+
+    def z_of(emphasis):
+        variance = w @ (emphasis**2 * (p * pos * (1 - p) ** 2 + (1 - p) * neg * p**2))
+        if hidden := hidden_weight(rows, weight_kind):
+            variance = max(variance, w**2 @ (emphasis**2 * p * (1 - p))) + hidden**2 / 2
+        return ratio(w @ ((y - p) * emphasis), np.sqrt(variance))
+
+    z = z_of(1 - 2 * p)
     return {
         "observed_over_expected": ratio(w @ y, w @ p), "ece": ece, "intercept": intercept, "slope": slope,
         "spiegelhalter_z": z, "p_value": 2 * stats.norm.sf(abs(z)), "n": w.sum(), "n_missing": rows.n_missing,
-        "n_certain": w[~fitted].sum(),
+        "n_certain": w[~fitted].sum(), "p_value_level": 2 * stats.norm.sf(abs(z_of(1))),
     }  # fmt: skip
 
 

@@ -81,8 +81,27 @@ SELECT grp, min(a) FILTER (NOT has_slope) AS intercept, min(b) FILTER (has_slope
 FROM sqlroc_logistic_fits('logits', 'near_starts')
 GROUP BY grp;
 
+-- An aggregate over rows: the positives beyond those expected, each row counting `emphasis` times. Then the variance
+-- that true probabilities would give it: from each class, and if either label would have left a row its weight.
+CREATE OR REPLACE MACRO sqlroc_excess_sums(pos, neg, risk, emphasis) AS {
+    'excess': fsum((pos - (pos + neg) * risk) * emphasis),
+    'of_pos': sum((pos + neg) * emphasis * emphasis * risk * (1 - risk) * (1 - risk)),
+    'of_neg': sum((pos + neg) * emphasis * emphasis * risk * (1 - risk) * risk),
+    'as_weighted': sum(sqlroc_times(pos + neg, pos + neg) * emphasis * emphasis * risk * (1 - risk))
+};
+
+-- The z of such sums. pos_weight and neg_weight are the typical weights of the classes.
+CREATE OR REPLACE MACRO sqlroc_excess_z(sums, pos_weight, neg_weight, hidden) AS
+sqlroc_ratio(sums['excess'], sqrt(CASE
+    -- Half of a hidden row keeps a single heavy positive from deciding the test.
+    WHEN hidden > 0 THEN hidden * hidden / 2
+        + greatest(sums['of_pos'] * pos_weight + sums['of_neg'] * neg_weight, sums['as_weighted'])
+    ELSE sums['of_pos'] * pos_weight + sums['of_neg'] * neg_weight
+END));
+
 -- Whether the scores are the probabilities that they claim to be: observed over expected positives, the expected
--- calibration error in quantile bins, the logistic intercept and slope, and Spiegelhalter's test.
+-- calibration error in quantile bins, the logistic intercept and slope, Spiegelhalter's test, and the test of
+-- observed against expected.
 CREATE OR REPLACE MACRO calibration_summary(
     source, label, score, bins := 10, strategy := 'quantile', weight_kind := NULL,
     group_by := [], weight := 1, lower_is_positive := false
@@ -109,33 +128,30 @@ sqlroc_sums AS (
         grp, sqlroc_total(pos) AS observed, fsum(r.weight * risk) AS expected, sqlroc_total(pos + neg) AS n,
         sqlroc_total(missing) AS n_missing, bool_and(r.weight = 1) AS is_unweighted,
         sqlroc_total(CASE WHEN is_certain THEN r.weight ELSE 0 END) AS n_certain,
-        fsum((pos - (pos + neg) * risk) * (1 - 2 * risk)) AS excess,
-        -- The variance that true probabilities would give, from the positives and from the negatives.
-        sum(spread * (1 - risk)) AS pos_variance, sqlroc_ratio(sum(sqlroc_times(pos, pos)), sum(pos)) AS pos_weight,
-        sum(spread * risk) AS neg_variance, sqlroc_ratio(sum(sqlroc_times(neg, neg)), sum(neg)) AS neg_weight,
-        -- The same, if either label would have given a row the weight that it has.
-        sum(spread * r.weight) AS audit_variance, sqlroc_hidden_of_rows(given.weight_kind, pos, neg) AS hidden
-    FROM (SELECT *, (pos + neg) * (1 - 2 * risk) * (1 - 2 * risk) * risk * (1 - risk) AS spread FROM sqlroc_rows) AS r
-    CROSS JOIN sqlroc_given AS given
+        sqlroc_excess_sums(pos, neg, risk, 1 - 2 * risk) AS of_brier, sqlroc_excess_sums(pos, neg, risk, 1) AS of_level,
+        sqlroc_ratio(sum(sqlroc_times(pos, pos)), sum(pos)) AS pos_weight,
+        sqlroc_ratio(sum(sqlroc_times(neg, neg)), sum(neg)) AS neg_weight,
+        sqlroc_hidden_of_rows(given.weight_kind, pos, neg) AS hidden
+    FROM sqlroc_rows AS r CROSS JOIN sqlroc_given AS given
     GROUP BY grp
 ),
 sqlroc_tests AS (
     -- Weights of an unknown kind have no variance.
     SELECT
-        s.*,
-        pos_variance * coalesce(pos_weight, neg_weight) + neg_variance * coalesce(neg_weight, pos_weight) AS by_class,
-        sqlroc_ratio(excess, sqrt(CASE
-            -- Half of a hidden row keeps a single heavy positive from deciding the test.
-            WHEN hidden > 0 THEN greatest(by_class, audit_variance) + hidden * hidden / 2
-            WHEN sqlroc_is_sampling(given.weight_kind) THEN by_class
-            WHEN is_unweighted OR given.weight_kind = 'frequency' THEN pos_variance + neg_variance
-        END)) AS z
+        s.*, CASE WHEN is_unweighted OR given.weight_kind = 'frequency' THEN 1 END AS plain_unit,
+        CASE WHEN sqlroc_is_sampling(given.weight_kind) THEN coalesce(pos_weight, neg_weight) ELSE plain_unit END
+            AS pos_unit,
+        CASE WHEN sqlroc_is_sampling(given.weight_kind) THEN coalesce(neg_weight, pos_weight) ELSE plain_unit END
+            AS neg_unit,
+        sqlroc_excess_z(of_brier, pos_unit, neg_unit, hidden) AS z,
+        sqlroc_excess_z(of_level, pos_unit, neg_unit, hidden) AS level_z
     FROM sqlroc_sums AS s CROSS JOIN sqlroc_given AS given
 ),
 sqlroc_result AS (
     SELECT
         t.grp, 0 AS place, sqlroc_ratio(observed, expected) AS observed_over_expected, sqlroc_ratio(gaps, n) AS ece,
-        intercept, slope, z AS spiegelhalter_z, sqlroc_normal_tails(abs(z)) AS p_value, n, n_missing, n_certain
+        intercept, slope, z AS spiegelhalter_z, sqlroc_normal_tails(abs(z)) AS p_value, n, n_missing, n_certain,
+        sqlroc_normal_tails(abs(level_z)) AS p_value_level
     FROM sqlroc_tests AS t
     LEFT JOIN sqlroc_gaps AS g ON t.grp IS NOT DISTINCT FROM g.grp
     LEFT JOIN sqlroc_calibration_line('sqlroc_rows') AS l ON t.grp IS NOT DISTINCT FROM l.grp
