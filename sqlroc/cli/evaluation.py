@@ -353,6 +353,13 @@ def sqlroc_label_dependence(
     """Each group's labelled share and, if that plainly depends on the score, the threshold that shows it best."""
 
 
+def _with_unaudited(label: str, weight: str, groups: list[str]) -> Sql:
+    """An audit gives unlabelled rows the weight 0. Where no row of a group stands for others, they count after all."""
+    heaviest = f"max(sqlroc_double({weight})) OVER ({'PARTITION BY ' + ', '.join(groups) if groups else ''})"
+    is_unaudited = f"sqlroc_double({weight}) = 0 AND {label} IS NULL AND {heaviest} IN (0, 1)"
+    return Sql(f"CASE WHEN {is_unaudited} THEN cast_to_type(1, {weight}) ELSE {weight} END")
+
+
 @contextmanager
 def evaluate(request: Request, *, on_step: Callable[[str], None]) -> Iterator[Evaluation]:
     """Reads the columns that the request names, once, and keeps them open for further questions."""
@@ -391,6 +398,8 @@ def evaluate(request: Request, *, on_step: Callable[[str], None]) -> Iterator[Ev
         if request.weight_kind in ("sampling", "downsampled"):
             columns[SQUARED_WEIGHT] = Sql(f"power(sqlroc_double({weight}), 2)")
             columns[ONE_ROW] = Sql(f"sign(sqlroc_double({weight}))")
+        if request.weight and request.weight_kind == "sampling":
+            columns[request.weight] = _with_unaudited(label, str(weight), [columns[each] for each in request.group_by])
         selection = ", ".join(f"{alias} AS {identifier(name)}" for name, alias in columns.items())
         ((n_rows,),) = source.con.execute(
             f"CREATE TEMP TABLE {TABLE} AS SELECT {selection} FROM ({source.query})"

@@ -27,6 +27,8 @@ def name_and_value(setting: str) -> tuple[str, Any]:
     if not equals:
         raise SqlrocError(f"--set is {setting!r}, but must be NAME=VALUE, such as max_points=100.")
     name = name.replace("-", "_")
+    if name == "reference":
+        return name, _value(text, Role.KEYS, []) if text.startswith("[") and text.endswith("]") else text
     if function := next((each for each in DECLARED.values() if name in each.roles), None):
         return name, _value(text, function.roles[name], function.kinds[name])
     return name, column_and_unit(text) if name == "period" else text

@@ -323,3 +323,11 @@ cli.main()
     finally:
         process.kill()
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["rows.csv", "temp"]
+
+
+@pytest.mark.parametrize(("text", "periods"), [("a,b", ["c", "d"]), ("[c, d]", ["a,b"])])
+def test_a_reference_is_a_list_only_in_brackets(text, periods):
+    query = command("sql", "score_stability", "t", "--score", "s", "--set", "across=m", "--set", f"reference={text}")
+    with duckdb.connect() as con:
+        con.execute("CREATE TABLE t AS SELECT unnest(['a,b', 'c', 'd']) AS m, 0.5e0 AS s")
+        assert con.sql(query).pl().drop_nulls("p_value")["m"].to_list() == periods

@@ -102,3 +102,12 @@ def test_the_report_recommends_no_cutoff_from_an_audit(evaluate, tmp_path):
     data = json.loads(page.split('type="application/json">')[1].split("</script>")[0])
     (costs,) = data["trends"][-1]["datasets"].values()
     assert [row["value"] for row in costs] == close([5500, 5500])
+
+
+def test_an_audits_weights_do_not_hide_that_it_has_not_come_back(evaluate):
+    weight = pl.when(pl.col("y").is_null()).then(0).when(pl.col("s") > 0.5).then(1).otherwise(50)
+    frame = months(AUDITED, pl.col("s") > 0.5).with_columns(w=weight)
+    result = evaluate(frame, *MONTHLY, "--weight", "w", "--weight-kind", "sampling", "--require", "recall>=0.4")
+    (failure,) = [line for line in result.stderr.splitlines() if "fails for" in line]
+    assert result.exit_code == 3
+    assert "2026-02" in failure
