@@ -65,7 +65,7 @@ def cells(rng, trials=TRIALS):
 
 def chosen_cutoffs(n, repeats):
     found = pl.DataFrame(list(cells(np.random.default_rng(0))))
-    biases = 100 * pl.col("seen", "expected")
+    biases = pl.col("seen", "expected") * 100
     costs = found.filter(rule="min_cost").group_by("rows", maintain_order=True)
     ranges = costs.agg(biases.min().name.suffix(", from"), biases.max().name.suffix(", to"))
     table(
@@ -73,8 +73,8 @@ def chosen_cutoffs(n, repeats):
         ranges.select("rows", "^seen.*$", "^expected.*$").to_dicts(),
     )
     intervals = found.group_by("rule", maintain_order=True).agg(
-        (100 * pl.col("expected")).min().alias("lowest bias of the cost, %"),
-        (100 * pl.col("^.* covered$")).min().name.suffix(", at least %"),
+        (pl.col("expected") * 100).min().alias("lowest bias of the cost, %"),
+        (pl.col("^.* covered$") * 100).min().name.suffix(", at least %"),
         pl.col("recall bias").max().alias("highest bias of recall"),
         pl.col("^.* width$").mean(),
     )
