@@ -8,6 +8,7 @@ from importlib.metadata import version
 import alarms
 import audits
 import estimates
+import groups
 import hard_comparisons
 import in_sql
 import intervals
@@ -16,6 +17,7 @@ import missing_labels
 import peers
 import picked_best
 import planning
+import power
 import warehouses
 
 SECTIONS = {
@@ -25,7 +27,7 @@ SECTIONS = {
         *(in_sql.interfaces, in_sql.functions, in_sql.heavy, in_sql.others),
         *(in_sql.aggregates, in_sql.views, in_sql.command, memory.memory, intervals.coverage),
         *(audits.audits, missing_labels.guarantees, estimates.estimates, planning.plans),
-        *(alarms.alarms, hard_comparisons.hard_comparisons),
+        *(alarms.alarms, hard_comparisons.hard_comparisons, groups.groups, power.power),
         picked_best.picked_best,
         *(warehouses.spark, warehouses.postgres, warehouses.trino),
     )

@@ -32,10 +32,12 @@ CREATE OR REPLACE MACRO sqlroc_countable(input_rows) AS TABLE
 SELECT r.*
 FROM query_table(input_rows) AS r CROSS JOIN sqlroc_given AS given
 WHERE CASE
-    WHEN weight = 1 OR score IS NULL OR given.alpha IS NULL THEN true
+    WHEN score IS NULL OR given.alpha IS NULL THEN true
+    WHEN weight = 1 AND given.weight_kind IS DISTINCT FROM 'sampling' THEN true
     WHEN coalesce(given.weight_kind, 'sampling') = 'sampling' THEN sqlroc_expect(
         false, 'weight', weight,
-        '1 for this guarantee, since a sample may lack the very rows that would break it. If every positive was kept, '
+        'a plain 1 for this guarantee, and no sampling weight: a sample may lack the very rows that would break it. '
+        || 'If every positive was kept, '
         || 'weight_kind ''downsampled'' allows a guarantee of recall. If weights count repeated rows, give '
         || 'weight_kind ''frequency''. Otherwise pass, without weights, only rows that were picked at random, '
         || 'whatever their score.')
@@ -47,7 +49,7 @@ WHERE CASE
         '1 on the ' || CASE WHEN is_pos THEN 'positives' ELSE 'negatives' END
         || ' for this guarantee. If weights count '
         || 'repeated rows, give whole numbers and weight_kind ''frequency''. Sampling weights allow no guarantee '
-        || 'on the class that they thin; if it was thinned evenly, leave them out '
+        || 'on the class that they thin; if it was thinned whatever its scores, leave them out '
         || 'to guarantee its recall or specificity.')
 END;
 

@@ -36,6 +36,7 @@ from sqlroc.functions.arguments import (
 
 SHARED_ROWS = "sqlroc_scored_by_all"
 PROBABILITIES = (0.0, 1.0)
+IS_UNLABELLED = "sqlroc_unlabelled"
 IS_IN_UTC = "sqlroc_in_utc"
 AUC_INTERVAL = ["se", "ci_low", "ci_high"]
 WITHOUT_THRESHOLD = ["n_pos", "auc"]  # the estimates that need none
@@ -353,11 +354,13 @@ def sqlroc_label_dependence(
     """Each group's labelled share and, if that plainly depends on the score, the threshold that shows it best."""
 
 
-def _with_unaudited(label: str, weight: str, groups: list[str]) -> Sql:
+def _with_unaudited(rows: str, weight: Sql, group_by: list[str]) -> str:
     """An audit gives unlabelled rows the weight 0. Where no row of a group stands for others, they count after all."""
-    heaviest = f"max(sqlroc_double({weight})) OVER ({'PARTITION BY ' + ', '.join(groups) if groups else ''})"
-    is_unaudited = f"sqlroc_double({weight}) = 0 AND {label} IS NULL AND {heaviest} IN (0, 1)"
-    return Sql(f"CASE WHEN {is_unaudited} THEN cast_to_type(1, {weight}) ELSE {weight} END")
+    group = f"PARTITION BY {', '.join(map(identifier, group_by))}" if group_by else ""
+    amount = f"sqlroc_double({weight})"
+    is_unaudited = f"{amount} = 0 AND {IS_UNLABELLED} AND max({amount}) OVER ({group}) IN (0, 1)"
+    weighed = f"CASE WHEN {is_unaudited} THEN cast_to_type(1, {weight}) ELSE {weight} END"
+    return f"SELECT * REPLACE ({weighed} AS {weight}) FROM ({rows})"
 
 
 @contextmanager
@@ -398,12 +401,12 @@ def evaluate(request: Request, *, on_step: Callable[[str], None]) -> Iterator[Ev
         if request.weight_kind in ("sampling", "downsampled"):
             columns[SQUARED_WEIGHT] = Sql(f"power(sqlroc_double({weight}), 2)")
             columns[ONE_ROW] = Sql(f"sign(sqlroc_double({weight}))")
-        if request.weight and request.weight_kind == "sampling":
-            columns[request.weight] = _with_unaudited(label, str(weight), [columns[each] for each in request.group_by])
+            columns[IS_UNLABELLED] = Sql(f"{label} IS NULL")
         selection = ", ".join(f"{alias} AS {identifier(name)}" for name, alias in columns.items())
-        ((n_rows,),) = source.con.execute(
-            f"CREATE TEMP TABLE {TABLE} AS SELECT {selection} FROM ({source.query})"
-        ).fetchall()
+        rows = f"SELECT {selection} FROM ({source.query})"
+        if request.weight and request.weight_kind == "sampling":
+            rows = _with_unaudited(rows, identifier(request.weight), request.group_by)
+        ((n_rows,),) = source.con.execute(f"CREATE TEMP TABLE {TABLE} AS {rows}").fetchall()
         frame = source.con.table(TABLE).pl() if n_rows <= MOST_IN_MEMORY else None
         evaluation = Evaluation(request, source.con, on_step, frame)
         evaluation.compute()

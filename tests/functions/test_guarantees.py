@@ -46,6 +46,7 @@ def test_weights_that_the_tests_cannot_count_are_refused():
     for frame, changes in [
         (thinned, {}),
         (thinned, {"weight_kind": "sampling"}),
+        (thinned.with_columns(w=1), {"weight_kind": "sampling"}),
         (thinned, {"min_specificity": 0.1, "weight_kind": "downsampled"}),
         (thinned, {"min_precision": 0.01, "weight_kind": "downsampled"}),
         (FRAME, {}),
