@@ -34,7 +34,7 @@ HEAVY = [
     "roc_points(t, y, s)", "roc_hull(t, y, s)", "review_band(t, y, s, 2, 5, 0.5, max_reviewed := 500000)",
     "roc_average(t, y, s, 'fold')", "validate_cutoff(t, y, s, 'fold')", "compare_auc(t, y, s, near_one)",
     "auc_ci(t, y, s, cluster := 'customer')", "youden_cutoff(t, y, heavy_tails)", "youden_cutoff(t, flat, place)",
-    "youden_cutoff(t, y, s, group_by := ['customer'])",
+    "youden_cutoff(t, y, s, group_by := ['customer'])", "validate_cutoff(t, y, s)",
 ]  # fmt: skip
 
 

@@ -7,6 +7,7 @@ from importlib.metadata import version
 
 import alarms
 import audits
+import chosen_cutoffs
 import estimates
 import groups
 import hard_comparisons
@@ -28,7 +29,7 @@ SECTIONS = {
         *(in_sql.aggregates, in_sql.views, in_sql.command, memory.memory, intervals.coverage),
         *(audits.audits, missing_labels.guarantees, estimates.estimates, planning.plans),
         *(alarms.alarms, hard_comparisons.hard_comparisons, groups.groups, power.power),
-        picked_best.picked_best,
+        *(picked_best.picked_best, chosen_cutoffs.chosen_cutoffs),
         *(warehouses.spark, warehouses.postgres, warehouses.trino),
     )
 }

@@ -41,5 +41,7 @@ def test_parameters_and_result_are_described(name):
 def test_columns_are_those_returned(name):
     result = in_python(name, BASE)
     added = result.drop(BASE.columns) if name in ROW_RESULTS else result
-    added = added.drop("fold") if "across" in inspect.signature(PUBLIC[name]).parameters else added
+    added = added.drop("fold", strict=False) if "across" in inspect.signature(PUBLIC[name]).parameters else added
+    if name == "validate_cutoff":  # Without a fold, it has more columns.
+        added = added.select("fold").join(in_python(name, BASE, fold=None), how="cross")
     assert named_in(section(PUBLIC[name], "Returns"), "- ") == added.columns

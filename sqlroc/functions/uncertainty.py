@@ -292,8 +292,8 @@ def validate_cutoff(
         - threshold: The threshold that was chosen on all rows, or without this fold.
         - tp, fp, fn, tn: True positives, false positives, false negatives and true negatives.
         - recall, specificity, precision, flag_rate: The rates on labelled rows.
-        - youden_j, mean_cost: Recall + specificity - 1 and, given costs, the cost per row.
-        - total_cost: Without `fold`, and given costs, the cost of all rows.
+        - youden_j: Recall + specificity - 1.
+        - total_cost, mean_cost: Given costs, that of all rows, which comes only without `fold`, and that per row.
         - recall_low, recall_high, specificity_low, specificity_high: Without `fold`, the ends of 95% intervals.
         - n_missing: Rows left out for lack of a label or a score.
         - n_flagged: The scored rows that are flagged, labelled or not.

@@ -50,6 +50,8 @@ with_weights = having("weight")
 def arguments_for(function, changes):
     roles = DECLARED[function].roles
     arguments = {name: REQUIRED.get(name, BY_ROLE.get(roles[name])) for name in table_macro(function).required[1:]}
+    if "fold" in parameters(function):
+        arguments["fold"] = "fold"
     if "cutoffs_by" in parameters(function):
         arguments["cutoffs_by"] = []
     if "weight" in changes and "weight_kind" in parameters(function):
