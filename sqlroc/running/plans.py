@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from sqlroc.catalog.macros import needed_by, parse, read_sql
-from sqlroc.catalog.names import find
+from sqlroc.catalog.names import find, listed
 from sqlroc.catalog.quoting import literal
 from sqlroc.connections.sessions import refuse_fork
 from sqlroc.data.sources import Needs, Source
@@ -57,9 +57,10 @@ def prepare(function: str, arguments: dict[str, Any], source: Source, model: Any
     if frame is None or not source.is_private or not needed & {"sqlroc_corners", "sqlroc_points_of_kept"}:
         return
     source.con.execute("DROP MACRO TABLE IF EXISTS temp.main.sqlroc_corners")  # It held an earlier score's counts.
-    # The sweep takes `across` as one more group. NumPy counts no squared weights, and knows no clusters.
+    # The sweep takes `across` as one more group. NumPy counts no squared weights, and knows no clusters or pools.
     keys = [*arguments["group_by"], *filter(None, [arguments.get("across")])]
-    if function in _READ_CORNERS and source.view and not arguments.keys() & {"weight", "cluster"}:
+    is_plain = not arguments.keys() & {"weight", "cluster"} and len(listed(arguments.get("reference"))) <= 1
+    if function in _READ_CORNERS and source.view and is_plain:
         with suppress(Unusual):
             _count_corners(source, keys, *groups.split(frame.to_dict(), {"group_by": keys}, [model], classes))
             return

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import sqlroc
 
@@ -87,3 +88,15 @@ def test_an_estimate_borrows_from_all_of_a_pooled_reference():
     assert pooled["month"].unique().sort().to_list() == [0, 1, 2]
     for column in "estimate", "ci_low", "ci_high":
         assert pooled.filter(month=2)[column].to_list() == pytest.approx(plain.filter(month=2)[column].to_list())
+
+
+def test_a_frame_compares_with_the_auc_of_the_pooled_rows():
+    frame = months([2, 0.5, 1], n=500)
+    found = sqlroc.compare_groups(frame, "y", "s", "month", [0, 1]).filter(metric="auc")
+    assert found["reference_estimate"].item() == pytest.approx(roc_auc_score(frame["y"][:1000], frame["s"][:1000]))
+
+
+def test_nothing_is_expected_of_new_rows_where_labels_depend_on_the_score():
+    frame = months([1.5]).with_columns(y=pl.when((pl.col("s") > 1) | (pl.int_range(pl.len()) % 10 == 0)).then("y"))
+    with pytest.raises(sqlroc.SqlrocError, match="the labels depend on the score"):
+        sqlroc.validate_cutoff(frame, "y", "s")
