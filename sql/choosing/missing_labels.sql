@@ -73,7 +73,7 @@ QUALIFY row_number() OVER (PARTITION BY grp ORDER BY evidence DESC, cut DESC) = 
 -- How many of 1,000 rows a share is, as text.
 CREATE OR REPLACE MACRO sqlroc_per_thousand(share) AS CAST(CAST(round(1000 * share) AS BIGINT) AS VARCHAR);
 
--- The picks of a guarantee, or an error if the labels of any group depend on the score.
+-- A result that speaks of new rows, or an error if the labels of any group depend on the score.
 CREATE OR REPLACE MACRO sqlroc_if_fairly_labelled(picks, scored_rows) AS TABLE
 WITH first_gap AS (
     SELECT
@@ -88,8 +88,9 @@ FROM query_table(picks) AS p CROSS JOIN first_gap
 WHERE CASE
     WHEN gap IS NULL THEN true
     ELSE sqlroc_fail(
-        'no guarantee can be given, because the labels depend on the score: ' || gap || ' in 1000 on the other. '
-        || 'Pass only rows that were picked for labelling at random, whatever their score. Or leave out confidence, '
+        'no guarantee or expected figure can be given, because the labels depend on the score: '
+        || gap || ' in 1000 on the other. '
+        || 'Pass only rows that were picked for labelling at random, whatever their score. Or choose without confidence, '
         || 'and judge the threshold with estimate_performance.')
 END;
 

@@ -106,7 +106,9 @@ class Evaluation:
             at_threshold = self._at_thresholds(sqlroc.confusion_at, float(DEFAULT_THRESHOLD))
             results["confusion_at"] = intervals.with_intervals(self, self.matching(at_threshold, with_threshold))
         self.chosen = self.run(sqlroc.compare_cutoffs, **request.costs)
-        if request.has_intervals:
+        if request.has_intervals and self.labels_depend_on_score:
+            self.chosen = self.chosen.with_columns(pl.lit(None, pl.Float64).alias(end) for end in INTERVALS)
+        elif request.has_intervals:
             self._look_ahead()
         for function, (rule, _, measures) in RULES.items():
             if rule != "min_cost" or request.costs:

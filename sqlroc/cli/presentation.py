@@ -253,9 +253,10 @@ def tables(evaluation: Evaluation, cutoffs: pl.DataFrame) -> list[TextTable]:
     sides = {"below" if score in request.lower_is_positive else "above" for score in request.scores}
     flagged = f"at or {sides.pop() if len(sides) == 1 else 'beyond'}"
     found.append(_table(evaluation, f"Cutoffs (a score {flagged} the threshold is flagged)", cutoffs, rules, 1))
+    if "validate_cutoff" in results:
+        found.append(_on_new_rows(evaluation, cutoffs))
     if request.has_intervals:
         ranges = {"rule": rules["rule"]} | {column: (interval, f"{column}_low", f"{column}_high") for column in RATES}
-        found.append(_on_new_rows(evaluation, cutoffs))
         with_intervals = cutoffs.filter(pl.any_horizontal(pl.col("recall_low", "specificity_low").is_not_null()))
         found.append(_table(evaluation, "The cutoffs' 95% intervals", with_intervals, ranges, 1))
     return [_estimates(evaluation), *map(_of_labelled_rows, found)] if evaluation.labels_depend_on_score else found
@@ -400,7 +401,7 @@ def notes(evaluation: Evaluation) -> list[str]:
         )
     if request.cluster:
         found.append(
-            f"The intervals of the AUCs, differences and cutoffs allow for rows that share a {name(request.cluster)}. "
+            f"The intervals of the AUCs, differences and cutoffs allow for rows with the same {name(request.cluster)}. "
             f"All else{', including the alarms,' * bool(request.reference)} takes the rows as independent."
         )
     return found

@@ -54,6 +54,11 @@ def parse(text: str, request: Request) -> Requirement | NoAlarm:
             raise SqlrocError(f"--require {NO_ALARM} needs --period and --reference.")
         if not request.has_intervals:
             raise SqlrocError(f"--require {NO_ALARM} on weighted rows needs --weight-kind.")
+        if request.cluster:
+            raise SqlrocError(
+                f"--require {NO_ALARM} takes rows as independent, and so cannot allow for --cluster. "
+                "Run it on a file that has one row of each cluster in each period."
+            )
         return NoAlarm()
     found = re.fullmatch(r"([\w ]+?) *([<>]=?) *([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)", text.strip().lower())
     if found is None:
@@ -94,6 +99,10 @@ def _alarms(evaluation: Evaluation) -> Faults:
         yield from ((row, f"{change} ({column})") for column, change in presentation.ALARMS.items() if row[column])
         if all(row[column] is None for column in presentation.ALARMS):
             yield row, "neither alarm can be judged, because the reference or the period has no rows to compare"
+        elif row["auc"] is not None and row["reference_auc"] is None:
+            yield row, "the AUC cannot be judged, because the reference has no labels that give one"
+    for row in evaluation.results["score_stability"].filter(pl.col(PERIOD).is_null()).to_dicts():
+        yield row, "its rows have no time, so no alarm can judge them"
 
 
 def _shifts(requirement: Requirement, evaluation: Evaluation) -> Faults:

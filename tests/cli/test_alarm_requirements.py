@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 from typer.testing import CliRunner
 
+from sqlroc import SqlrocError
 from sqlroc.cli import app
 
 IS_LAST = (pl.col("day").dt.month() == 12) & (pl.col("g") == 1)
@@ -92,3 +93,21 @@ def test_no_alarm_fails_where_nothing_is_watched(evaluate):
     assert (found.exit_code, found.stderr) == (3, "no-alarm fails for s: no period comes after the reference.\n")
     found = evaluate(steady_year(20).filter((pl.col("g") == 0) | IS_LAST), "2026-01", "--require=no-alarm")
     assert found.stderr.startswith("no-alarm fails for s, g = 1, period = 2026-12-01: neither alarm can be judged")
+
+
+@pytest.mark.parametrize(
+    ("change", "fault"),
+    [
+        ({"y": pl.when(pl.col("day").dt.month() > 6).then("y")}, "the reference has no labels"),
+        ({"day": pl.when(~IS_LAST).then("day")}, "its rows have no time"),
+    ],
+)
+def test_an_alarm_that_cannot_fire_does_not_pass(evaluate, change, fault):
+    found = evaluate(steady_year(50).with_columns(**change), "2026-01..2026-06", "--require=no-alarm")
+    assert found.exit_code == 3
+    assert fault in found.stderr
+
+
+def test_no_alarm_is_refused_beside_clusters(evaluate):
+    with pytest.raises(SqlrocError, match="cannot allow for --cluster"):
+        evaluate(steady_year(50), "2026-01", "--require=no-alarm", "--cluster=w")

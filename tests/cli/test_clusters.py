@@ -58,7 +58,7 @@ def test_the_report_names_no_customer(evaluate, tmp_path):
     frame = ROWS.with_columns(customer=pl.format("Person{}", "customer"), y=pl.when(pl.col("fold") > 1).then("y"))
     evaluate(frame, "--group-by=fold", "--cost-fp=1", "--cost-fn=amount", "--html", tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
-    assert "allow for rows that share a customer" in page
+    assert "allow for rows with the same customer" in page
     assert "Person1" not in page
 
 

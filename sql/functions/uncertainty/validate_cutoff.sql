@@ -155,10 +155,11 @@ sqlroc_expected AS (
     FROM sqlroc_on_new_rows(
         'sqlroc_binned', 'sqlroc_whole_bins',
         CASE WHEN confidence IS NULL THEN 'sqlroc_choice' ELSE 'sqlroc_sure_choice' END, rule)
-)
+),
+sqlroc_fair_expected AS (FROM sqlroc_if_fairly_labelled('sqlroc_expected', 'sqlroc_kept'))
 FROM sqlroc_output(
     CASE
-        WHEN fold IS NULL THEN 'sqlroc_expected'
+        WHEN fold IS NULL THEN 'sqlroc_fair_expected'
         WHEN confidence IS NULL THEN 'sqlroc_by_fold'
         ELSE 'sqlroc_fair_by_fold'
     END,
