@@ -121,7 +121,10 @@ def test_bad_arguments_fail_at_once(function, arguments, message):
 
 def test_only_a_handful_of_functions_stay_in_duckdb():
     left_out = {name for name, function in DECLARED.items() if function.duckdb_only}
-    assert left_out == {"bootstrap_cutoff", "calibration_summary", "isotonic_calibration", "roc_hull", "share_budget"}
+    assert left_out == {
+        "bootstrap_cutoff", "calibration_summary", "estimate_performance", "isotonic_calibration", "roc_hull",
+        "share_budget",
+    }  # fmt: skip
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import numpy as np
 from scipy import optimize
 
 from oracles.base import ANY_SCALE, oracle
-from oracles.intervals import adjusted_n, wilson_ends
-from oracles.uncertainty import auc_ci, confusion_shares, delong, placements
+from oracles.intervals import adjusted_n, hidden_weight, wilson_ends
+from oracles.uncertainty import auc_ci, confusion_shares, delong, hidden_variance, least_size, placements
 
 
 def area_widths(rows, level, weight_kind):
@@ -13,8 +13,11 @@ def area_widths(rows, level, weight_kind):
     area, se, _, sizes = delong(rows, placements(rows), None, weight_kind)
     now = auc_ci(rows, level, weight_kind=weight_kind)
 
+    hidden = hidden_weight(rows, weight_kind)
+
     def grown(times):
-        return np.ptp(wilson_ends(area, adjusted_n(area, se**2 / times, sizes.min() * times), level))
+        variance = se**2 / times + hidden_variance(rows, hidden) / times**2
+        return np.ptp(wilson_ends(area, adjusted_n(area, variance, least_size(rows, sizes, hidden) * times), level))
 
     return now["ci_high"] - now["ci_low"], grown
 

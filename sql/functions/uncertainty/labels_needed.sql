@@ -16,14 +16,17 @@ CREATE OR REPLACE MACRO sqlroc_auc_growth(input_rows) AS TABLE
 WITH pilot_areas AS (FROM sqlroc_areas(input_rows)),
 wanted_areas AS (
     SELECT
-        grp, ci_low, ci_high, auc, se, least(pos_size, neg_size) AS k,
+        grp, ci_low, ci_high, auc, se, least_size AS k,
+        1 + 2 * k * k * sqlroc_hidden_variance(n_pos, n_neg, hidden) AS audit_factor,
         sqlroc_wilson_n(auc, given.width, given.z) AS wanted_n
     FROM sqlroc_with_auc_interval('pilot_areas') CROSS JOIN sqlroc_given AS given
 )
 SELECT
     grp, ci_low, ci_high,
-    -- sqlroc_adjusted_n, solved for k, with a variance that falls as 1 / k.
-    sqlroc_ratio(sqlroc_larger_root(2 * auc * (1 - auc), 1 - 2 * wanted_n * se * se * k, -wanted_n), k) AS growth
+    -- sqlroc_adjusted_n, solved for k, with a variance that falls as 1 / k, and an audit's allowance as 1 / k^2.
+    sqlroc_ratio(
+        sqlroc_larger_root(2 * auc * (1 - auc), 1 - 2 * wanted_n * se * se * k, -wanted_n * audit_factor), k
+    ) AS growth
 FROM wanted_areas;
 
 -- The same for the rate given.planned.
