@@ -31,7 +31,7 @@ if_sampling AS (
     SELECT f.*, hidden FROM query_table(figures) AS f JOIN hidden_weights AS h ON f.grp IS NOT DISTINCT FROM h.grp
 ),
 if_other AS (SELECT *, 0e0 AS hidden FROM query_table(figures))
-FROM query_table(CASE WHEN CAST(weight_kind AS VARCHAR) = 'sampling' THEN 'if_sampling' ELSE 'if_other' END);
+FROM sqlroc_either(CAST(weight_kind AS VARCHAR) IS NOT DISTINCT FROM 'sampling', 'if_sampling', 'if_other');
 
 -- The size of a class with one hidden row among its own, if that is less.
 CREATE OR REPLACE MACRO sqlroc_audited_size(total, size, hidden) AS

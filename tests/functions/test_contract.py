@@ -214,6 +214,7 @@ INNER_NAMES = ["score", "grp", "pos", "tp", "n", "size", "point", "loss", "n_pos
 def test_no_name_of_the_callers_is_captured(stored, run, function, spelling):
     constants = {name: value for name, value in CONSTANTS.items() if name in parameters(function)}
     fixed = {"rule": "best"} if "rule" in parameters(function) else {}
+    fixed |= {"across": "fold"} if "reference" in constants else {}
     columns = dict(zip(constants, constants if spelling == "own name" else INNER_NAMES, strict=False))
     forms = {"qualified": "r.{}", "subquery": "(SELECT {} FROM points)"}
     arguments = {name: Sql(forms.get(spelling, "{}").format(column)) for name, column in columns.items()}
