@@ -16,6 +16,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import duckdb
+import polars as pl
 import pytest
 from old_releases.write import ODD, POINTS
 from polars.testing import assert_frame_equal
@@ -72,14 +73,22 @@ def contents(con):
 
 
 def assert_same(found, before, file):
-    """By column name, since a result may gain columns. 0.2.0 changed the AUC's interval and the calibration's bins."""
+    """By column name, since a result may gain columns.
+
+    0.2.0 changed the AUC's interval and the calibration's bins. Since then, the test of two groups' AUCs has changed.
+    """
     is_first = file.name.startswith("0_1_0")
     for name, old in before.items():
         if is_first and name.endswith('_calibration"'):
             assert found[name]["n"].sum() == old["n"].sum() or "points" in name, name
             continue
         columns = [column for column in old.columns if not (is_first and column.startswith("auc_ci_"))]
-        frames = [frame.select(columns).sort(columns) for frame in (found[name], old)]
+        frames = [frame.select(columns) for frame in (found[name], old)]
+        if "reference_estimate" in columns:
+            tested = pl.col("ci_low", "ci_high", "p_value", "ratio_low", "ratio_high")
+            masked = pl.when(pl.col("metric") != "auc").then(tested).otherwise(tested * 0).name.keep()
+            frames = [frame.with_columns(masked) for frame in frames]
+        frames = [frame.sort(columns) for frame in frames]
         assert_frame_equal(*frames, check_dtypes=False, rel_tol=1e-6, abs_tol=1e-12)
         for column in AS_WRITTEN.keys() & old.columns:
             assert set(found[name][column]) == {AS_WRITTEN[column]}, (name, column)
