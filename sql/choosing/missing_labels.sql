@@ -17,13 +17,11 @@ CREATE OR REPLACE MACRO sqlroc_partly_labelled(scored_rows) AS TABLE
 WITH lacking AS (SELECT DISTINCT grp FROM query_table(scored_rows) WHERE is_pos IS NULL AND score IS NOT NULL)
 SELECT r.* FROM query_table(scored_rows) AS r JOIN lacking AS l ON r.grp IS NOT DISTINCT FROM l.grp;
 
--- Scores to about three digits, which is fine enough for the test.
-CREATE OR REPLACE MACRO sqlroc_label_bin(score) AS sqlroc_blind_bin(score, sqlroc_splitter(10));
-
--- sqlroc_gaps_in_bins of rows that keep their score without a label.
+-- A row for each group whose labels plainly depend on the score: the `cut` that shows it best, and the labelled share
+-- of the rows that it flags and of those that it passes.
 CREATE OR REPLACE MACRO sqlroc_label_gaps(scored_rows) AS TABLE
 WITH label_rows AS (
-    SELECT grp, score, is_pos, weight, sqlroc_label_bin(score) AS score_bin
+    SELECT grp, score, is_pos, weight, sqlroc_blind_bin(score, sqlroc_splitter(10)) AS score_bin
     FROM sqlroc_partly_labelled(scored_rows)
     WHERE score IS NOT NULL
 ),
@@ -34,17 +32,12 @@ label_bins AS (
         sum(CASE WHEN is_pos IS NULL THEN sqlroc_double(weight) ELSE 0 END) AS hidden
     FROM label_rows
     GROUP BY grp, score_bin
-)
-FROM sqlroc_gaps_in_bins('label_bins');
-
--- A row for each group whose labels plainly depend on the score: the `cut` that shows it best, and the labelled share
--- of the rows that it flags and of those that it passes.
-CREATE OR REPLACE MACRO sqlroc_gaps_in_bins(bins) AS TABLE
-WITH label_units AS (
+),
+label_units AS (
     -- A unit is the weight of one observation. A side may lack heavy rows by chance, so it is the group's heaviest.
     SELECT
         b.*, CASE WHEN given.weight_kind = 'frequency' THEN 1 ELSE max(heaviest) OVER (PARTITION BY grp) END AS unit
-    FROM query_table(bins) AS b CROSS JOIN sqlroc_given AS given
+    FROM label_bins AS b CROSS JOIN sqlroc_given AS given
 ),
 label_sides AS (
     SELECT

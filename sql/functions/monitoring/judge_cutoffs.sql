@@ -11,11 +11,11 @@ CREATE OR REPLACE MACRO judge_cutoffs(
     group_by := [], weight := 1, lower_is_positive := NULL
 ) AS TABLE
 WITH sqlroc_given(lower_is_positive, weight_kind) AS (SELECT sqlroc_asked_direction(lower_is_positive), 'sampling'),
-sqlroc_matched AS (
+sqlroc_matched AS NOT MATERIALIZED (
     SELECT sqlroc_grp AS sqlroc_cutoff_key, * EXCLUDE (sqlroc_grp, sqlroc_key)
     FROM sqlroc_keyed(source, sqlroc_cutoff_keys(cutoffs_by, group_by))
 ),
-sqlroc_rows AS (
+sqlroc_rows AS NOT MATERIALIZED (
     FROM sqlroc_rule_input(
         'sqlroc_matched', label, score, group_by, weight, false, '', cost_fp, cost_fn, cost_tp, cost_tn,
         'sqlroc_cutoff_key')
@@ -24,29 +24,13 @@ sqlroc_chosen AS (
     FROM sqlroc_own_cutoffs(
         source, score, cutoffs, sqlroc_cutoff_keys(cutoffs_by, group_by), are_chosen := cutoffs_by IS NOT NULL)
 ),
-sqlroc_flagged AS (
-    SELECT f.*, sqlroc_label_bin(any_score) AS score_bin
-    FROM sqlroc_flag_by_cutoffs('sqlroc_rows', r.key, 'sqlroc_chosen') AS f
-),
+sqlroc_flagged AS NOT MATERIALIZED (FROM sqlroc_flag_by_cutoffs('sqlroc_rows', r.key, 'sqlroc_chosen')),
 sqlroc_cells AS (
     SELECT
-        grp, key, is_pos, flagged, score_bin, min(threshold) AS lowest, max(threshold) AS highest,
-        sqlroc_total(f.weight) AS n, max(f.weight) AS heaviest,
+        grp, key, is_pos, flagged, min(threshold) AS lowest, max(threshold) AS highest, sqlroc_total(f.weight) AS n,
         sqlroc_total(CASE WHEN flagged THEN cost_flagged ELSE cost_passed END) AS cost, fault, faulty_group
     FROM sqlroc_flagged AS f
-    GROUP BY grp, key, is_pos, flagged, score_bin, fault, faulty_group
-),
-sqlroc_side_bins AS (
-    SELECT
-        {'whole': c.grp, 'cutoff': key, 'side': flagged} AS grp, score_bin AS cut, max(heaviest) AS heaviest,
-        sum(CASE WHEN is_pos IS NULL THEN 0 ELSE sqlroc_double(n) END) AS labelled,
-        sum(CASE WHEN is_pos IS NULL THEN sqlroc_double(n) ELSE 0 END) AS hidden
-    FROM sqlroc_cells AS c
-    WHERE flagged IS NOT NULL
-    GROUP BY c.grp, key, flagged, score_bin
-),
-sqlroc_uneven AS (
-    SELECT DISTINCT g.grp.whole AS grp, true AS is_uneven FROM sqlroc_gaps_in_bins('sqlroc_side_bins') AS g
+    GROUP BY grp, key, is_pos, flagged, fault, faulty_group
 ),
 sqlroc_sides AS (
     SELECT
@@ -74,6 +58,13 @@ sqlroc_counts AS (
         END AS estimated_cost
     FROM sqlroc_sides
     GROUP BY grp
+),
+sqlroc_side_rows AS NOT MATERIALIZED (
+    SELECT {'whole': f.grp, 'cutoff': key, 'side': flagged} AS grp, any_score AS score, is_pos, f.weight
+    FROM sqlroc_flagged AS f
+),
+sqlroc_uneven AS (
+    SELECT DISTINCT g.grp.whole AS grp, true AS is_uneven FROM sqlroc_label_gaps('sqlroc_side_rows') AS g
 ),
 sqlroc_result AS (
     SELECT
