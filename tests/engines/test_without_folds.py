@@ -8,6 +8,16 @@ COLUMNS = {"label": "y", "score": "s", "group_by": "half"}
 SAMPLED = {"weight": "w", "weight_kind": "sampling", "lower_is_positive": True}
 
 
+@pytest.fixture
+def patient_engine(engine):
+    """With the setting that docs/engines.md asks for on Spark."""
+    if engine.dialect == "spark":
+        engine.session.sql("SET spark.sql.analyzer.maxIterations = 300")
+    yield engine
+    if engine.dialect == "spark":
+        engine.session.sql("RESET spark.sql.analyzer.maxIterations")
+
+
 @pytest.mark.parametrize(
     "arguments",
     [
@@ -16,5 +26,5 @@ SAMPLED = {"weight": "w", "weight_kind": "sampling", "lower_is_positive": True}
         pytest.param({"rule": "best", "min_recall": 0.5, "confidence": 0.8}, id="sure", marks=pytest.mark.thorough),
     ],
 )
-def test_the_figures_to_expect(engine, arguments):
-    compare(engine, hard_cases("validate_cutoff", "tenths"), "validate_cutoff", **COLUMNS, **arguments)
+def test_the_figures_to_expect(patient_engine, arguments):
+    compare(patient_engine, hard_cases("validate_cutoff", "tenths"), "validate_cutoff", **COLUMNS, **arguments)
