@@ -206,7 +206,6 @@ sqlroc_differences AS (
         p.*, estimate - b.estimate AS difference, metric = 'auc' AND given.method = 'delong' AS is_delong,
         CASE WHEN is_delong THEN sqlroc_joint_error(sqrt(variance), sqrt(b.variance), correlation) END AS se,
         CASE WHEN is_delong THEN sqlroc_welch(variance, n_rows, b.variance, b.n_rows) END AS df,
-        se * sqlroc_critical_t(given.z, given.level, df) AS margin,
         -- What shared clusters leave of the standard error.
         sqrt(1 - 2 * correlation * sqrt(size * b_size) / (size + b_size)) AS error_share,
         CASE
@@ -215,6 +214,13 @@ sqlroc_differences AS (
             ELSE sqlroc_rates_differ(estimate, size, b.estimate, b_size) / error_share
         END AS statistic
     FROM sqlroc_sized AS p CROSS JOIN sqlroc_given AS given
+),
+sqlroc_tests AS (
+    -- Both are deeply nested. In one step they stay within what Spark can resolve.
+    SELECT
+        d.*, se * sqlroc_critical_t(given.z, given.level, df) AS margin,
+        sqlroc_student_tails(statistic, coalesce(df, sqlroc_normal_df())) AS p_value
+    FROM sqlroc_differences AS d CROSS JOIN sqlroc_given AS given
 ),
 sqlroc_result AS (
     -- Newcombe's interval joins the two figures' own.
@@ -227,8 +233,7 @@ sqlroc_result AS (
         sqlroc_clamp(
             difference + coalesce(margin, sqlroc_joint_error(high - estimate, b.estimate - b_low, correlation)), -1, 1
         ) AS ci_high,
-        sqlroc_student_tails(statistic, coalesce(df, sqlroc_normal_df())) AS p_value,
-        sqlroc_ratio(estimate, b.estimate) AS ratio,
+        p_value, sqlroc_ratio(estimate, b.estimate) AS ratio,
         CASE
             WHEN low = 0 AND b_high + correlation IS NOT NULL THEN 0
             ELSE sqlroc_ratio(
@@ -238,6 +243,6 @@ sqlroc_result AS (
             sqlroc_fieller(estimate, high, b.estimate, b_low, correlation), sqlroc_short_of(b.estimate, b_low)
         ) AS ratio_high,
         part_missing AS n_missing
-    FROM sqlroc_differences
+    FROM sqlroc_tests
 )
 FROM sqlroc_output('sqlroc_result', group_by, across := across);
