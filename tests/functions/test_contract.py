@@ -302,6 +302,8 @@ def test_rates_hold_at_both_ends_of_the_range_of_weights(run, function, scale):
         options["strategy"] = "uniform"
     scaled, plain = (run(function, BASE.with_columns(pl.col("w") * each), **options) for each in (scale, 1.0))
     sums = pl.selectors.matches("^(n|n_.*|tp|fp|fn|tn|support|total_cost|profit|.*_right|both_wrong|.*_flagged)$")
+    if function == "model_alarms":  # So do the bins of its PSI.
+        sums |= pl.selectors.by_name("psi")
     if function == "bootstrap_cutoff":  # Its draws follow the weights.
         sums |= pl.selectors.by_name("ci_low", "ci_high", "out_of_bag")
     assert_same(scaled.drop(sums), plain.drop(sums))
