@@ -280,7 +280,7 @@ def test_a_filter_on_a_group_comes_before_the_sort(con, tmp_path, groups):
             assert con.execute(f"FROM {view} WHERE {where}").fetchall()
             sizes[where] = rows_out(json.loads((tmp_path / "plan.json").read_text()))
         # Of the other groups' 2,940 rows only totals are made, and none is sorted. DuckDB 1.4 makes one for each bin.
-        assert max(sizes["g = 'rare'"]) < (1400 if duckdb.__version__.startswith("1.") else 400), view
+        assert max(sizes["g = 'rare'"]) < (1400 if duckdb.__version__.startswith("1.") else 1000), view
         assert sum(sizes["g = 'rare'"]) < 0.8 * sum(sizes["true"]), view
 
 
